@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>tideline-simulator</artifactId>
-  <description>The controller, replication and storage on a fake clock, network and disk; run it with bin/simulate</description>
+  <description>The controller, replication, storage, coordinators and record handlers on a fake clock, network and disk; run it with bin/simulate</description>
 
   <properties>
     <!-- These tests compute for long enough to want the JVM's defaults. -->

@@ -1,71 +1,50 @@
 package io.tideline.simulator;
 
-import io.tideline.coordinator.group.GroupCoordinator;
 import io.tideline.coordinator.group.classic.JoinRequest;
-import io.tideline.history.Commit;
-import io.tideline.history.GroupHistory;
-import io.tideline.history.History;
-import io.tideline.history.OffsetFetch;
 import io.tideline.history.Partition;
-import io.tideline.metadata.image.InternalTopic;
 import io.tideline.metadata.image.Topic;
 import io.tideline.protocol.ErrorCode;
-import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.message.HeartbeatRequest;
 import io.tideline.protocol.message.JoinGroupRequest;
 import io.tideline.protocol.message.JoinGroupRequest.JoinGroupRequestProtocol;
 import io.tideline.protocol.message.JoinGroupResponse;
 import io.tideline.protocol.message.LeaveGroupRequest.MemberIdentity;
 import io.tideline.protocol.message.OffsetCommitRequest;
-import io.tideline.protocol.message.OffsetCommitRequest.OffsetCommitRequestPartition;
-import io.tideline.protocol.message.OffsetCommitRequest.OffsetCommitRequestTopic;
-import io.tideline.protocol.message.OffsetFetchRequest.OffsetFetchRequestTopics;
 import io.tideline.protocol.message.SyncGroupRequest;
 import io.tideline.protocol.message.SyncGroupRequest.SyncGroupRequestAssignment;
 import io.tideline.protocol.message.SyncGroupResponse;
-import io.tideline.protocol.wire.Message;
 import java.nio.ByteBuffer;
 import java.util.BitSet;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.BiConsumer;
-import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * A group of three members that share the partitions of a topic, commit, and now and then leave, restart or fall asleep.
- * Like the other clients they ask whichever node takes itself for the coordinator.
+ * A group of three members of the classic protocol, which share the partitions of a topic, commit, and now and then leave,
+ * restart or pause.
  */
 final class ClassicGroupClients {
     private static final String GROUP = "readers";
     private static final int SESSION_MILLIS = 3_000;
     private static final int REBALANCE_MILLIS = 4_000;
 
-    /** Past any log's start, so that no offset may ever expire. */
-    private static final long FIRST_OFFSET = 1_000_000;
-
-    final PartitionId id;
-    final History<String> history = new History<>();
+    final GroupOffsetClient offsets;
 
     private final World world;
-    private final GroupHistory group = history.group(GROUP);
     private final List<Partition> partitions;
-    private long nextOffset = FIRST_OFFSET;
     private long commits;
-    private boolean started;
     private boolean stopped;
 
     ClassicGroupClients(World world, Topic offsetsTopic, Topic topic) {
         this.world = world;
-        this.id = InternalTopic.partitionOf(GROUP, offsetsTopic);
         this.partitions = IntStream.range(0, topic.partitions().size())
                 .mapToObj(index -> new Partition(topic.name(), index))
                 .toList();
-        start();
+        this.offsets = new GroupOffsetClient(world, GROUP, offsetsTopic, partitions);
+        offsets.commitFirstOffset(
+                () -> Stream.of("first", "second", "static").map(Member::new).forEach(Member::act));
     }
 
     /** By members, and acknowledged. */
@@ -75,92 +54,6 @@ final class ClassicGroupClients {
 
     void stop() {
         stopped = true;
-    }
-
-    /** Returns whether the present coordinator gave every offset. */
-    boolean fetchAll() {
-        Set<Partition> answered = new HashSet<>();
-        return world.clock.runUntil(
-                () -> {
-                    partitions.forEach(partition -> fetch(partition, () -> answered.add(partition)));
-                    return answered.size() == partitions.size();
-                },
-                20_000);
-    }
-
-    /** A group with no offsets may be forgotten, and would then count its generations anew. */
-    private void start() {
-        if (!started) {
-            commit(-1, "", null, partitions.get(0), error -> {
-                if (error == ErrorCode.NONE && !started) {
-                    started = true;
-                    Stream.of("first", "second", "static").map(Member::new).forEach(Member::act);
-                }
-            });
-            world.clock.afterMillis(200, this::start);
-        }
-    }
-
-    private void commit(
-            int generation, String memberId, String instanceId, Partition partition, Consumer<ErrorCode> then) {
-        long offset = nextOffset++;
-        Commit commit = group.commit(generation, partition, offset);
-        OffsetCommitRequest request = OffsetCommitRequest.builder()
-                .groupId(GROUP)
-                .generationIdOrMemberEpoch(generation)
-                .memberId(memberId)
-                .groupInstanceId(instanceId)
-                .topics(List.of(new OffsetCommitRequestTopic(
-                        partition.topic(),
-                        Message.NO_UUID,
-                        List.of(new OffsetCommitRequestPartition(partition.index(), offset, -1, "")))))
-                .build();
-        Consumer<ErrorCode> answer = error -> world.reply(() -> {
-            if (error == ErrorCode.NONE) {
-                commit.acknowledged();
-            } else if (error != ErrorCode.REQUEST_TIMED_OUT) {
-                commit.refused();
-            }
-            then.accept(error);
-        });
-        ask(
-                (process, coordinator) -> coordinator.commit(
-                        request,
-                        response -> answer.accept(ErrorCode.of(
-                                response.topics().get(0).partitions().get(0).errorCode()))),
-                answer);
-    }
-
-    private void fetch(Partition partition, Runnable then) {
-        OffsetFetch fetch = group.fetch(partition);
-        ask(
-                (process, coordinator) -> {
-                    long offset = coordinator
-                            .fetch(
-                                    GROUP,
-                                    List.of(new OffsetFetchRequestTopics(
-                                            partition.topic(), Message.NO_UUID, List.of(partition.index()))),
-                                    false)
-                            .get(0)
-                            .partitions()
-                            .get(0)
-                            .committedOffset();
-                    // One that has been deposed and has yet to hear of it may be behind.
-                    if (process.replicas.leader(id).epoch()
-                            == world.raft.image().partition(id).orElseThrow().leaderEpoch()) {
-                        world.reply(() -> {
-                            fetch.returned(offset);
-                            then.run();
-                        });
-                    }
-                },
-                error -> {});
-    }
-
-    private void ask(BiConsumer<NodeProcess, GroupCoordinator> action, Consumer<ErrorCode> otherwise) {
-        world.anyLeader(id)
-                .ifPresent(process -> process.loop.execute(() ->
-                        process.groups.with(GROUP, coordinator -> action.accept(process, coordinator), otherwise)));
     }
 
     private final class Member {
@@ -197,21 +90,25 @@ final class ClassicGroupClients {
             } else {
                 int mine = attempt;
                 for (Partition partition : owned) {
-                    commit(generation, memberId, instanceId, partition, error -> {
+                    OffsetCommitRequest.Builder sender = OffsetCommitRequest.builder()
+                            .generationIdOrMemberEpoch(generation)
+                            .memberId(memberId)
+                            .groupInstanceId(instanceId);
+                    offsets.commit(sender, generation, partition, error -> {
                         commits += error == ErrorCode.NONE ? 1 : 0;
                         onAnswer(mine, error);
                     });
                 }
-                fetch(world.anyOf(partitions), () -> {});
+                offsets.fetchAny();
                 HeartbeatRequest heartbeat = new HeartbeatRequest(GROUP, generation, memberId, instanceId);
-                ask((process, coordinator) -> answer(mine, coordinator.heartbeat(heartbeat)), error -> {});
+                offsets.ask(coordinator -> answer(mine, coordinator.heartbeat(heartbeat)), error -> {});
             }
         }
 
         private void restart() {
             MemberIdentity self = new MemberIdentity(memberId, null, null);
             if (instanceId == null) {
-                ask((process, coordinator) -> coordinator.leave(GROUP, self), error -> {});
+                offsets.ask(coordinator -> coordinator.leave(GROUP, self), error -> {});
             }
             onAnswer(attempt, ErrorCode.UNKNOWN_MEMBER_ID);
         }
@@ -219,7 +116,7 @@ final class ClassicGroupClients {
         private void join() {
             int mine = ++attempt;
             busyUntilMillis =
-                    world.clock.nowMillis() + (world.anyLeader(id).isPresent() ? REBALANCE_MILLIS + 1_000 : 0);
+                    world.clock.nowMillis() + (world.anyLeader(offsets.id).isPresent() ? REBALANCE_MILLIS + 1_000 : 0);
             JoinGroupRequest request = JoinGroupRequest.builder()
                     .groupId(GROUP)
                     .memberId(memberId)
@@ -229,8 +126,8 @@ final class ClassicGroupClients {
                     .protocolType("simulated")
                     .protocols(List.of(new JoinGroupRequestProtocol("turns", ByteBuffer.allocate(0))))
                     .build();
-            ask(
-                    (process, coordinator) -> coordinator.join(
+            offsets.ask(
+                    coordinator -> coordinator.join(
                             new JoinRequest(request, 9, name, "/"),
                             joined -> world.reply(() -> {
                                 if (attempt == mine) {
@@ -258,8 +155,8 @@ final class ClassicGroupClients {
                     .groupInstanceId(instanceId)
                     .assignments(assign(joined))
                     .build();
-            ask(
-                    (process, coordinator) -> coordinator.sync(
+            offsets.ask(
+                    coordinator -> coordinator.sync(
                             request,
                             synced -> world.reply(() -> {
                                 if (attempt == mine) {
@@ -287,7 +184,7 @@ final class ClassicGroupClients {
                 owned = BitSet.valueOf(synced.assignment()).stream()
                         .mapToObj(partitions::get)
                         .toList();
-                group.assigned(generation, name, owned);
+                offsets.history.assigned(generation, name, owned);
             } else {
                 onAnswer(attempt, ErrorCode.of(synced.errorCode()));
             }

@@ -47,10 +47,10 @@ final class ClusterInspector {
                                 .node(host.id)
                                 .filter(node -> node.state().wantsToLead())
                                 .isPresent()
-                        && host.process.link.isLiveIn(world.raft.image()));
+                        && host.process.isLiveIn(world.raft.image()));
     }
 
-    /** Led, with every replica in sync, nothing held against any, and no damage in any file. */
+    /** Whether it has a leader, every replica in sync, no replica flags, and no damage in any file. */
     boolean isWhole(PartitionId id) {
         PartitionMetadata now = world.raft.image().partition(id).orElseThrow();
         return now.leader() != PartitionMetadata.NO_LEADER
@@ -62,12 +62,12 @@ final class ClusterInspector {
                         .allMatch(node -> firstDamage(node, id).isEmpty());
     }
 
-    /** Whether faults have destroyed every copy of some records, and the partition does not pretend otherwise. */
+    /** Whether faults have destroyed every copy of some records, which the partition reports and does not hide. */
     boolean isGivenUp(PartitionId id) {
         return world.invariants.mayHaveLostRecords(id) || hasNoGoodCopy(id);
     }
 
-    /** Whether records may have been lost by choice, after which the replicas must still come to agree. */
+    /** Whether records may have been lost to an unclean election, after which the replicas must still come to agree. */
     boolean isUnclean(PartitionId id) {
         return world.raft.image().partition(id).orElseThrow().uncleanEpoch() >= 0 && !hasNoGoodCopy(id);
     }

@@ -1,103 +1,77 @@
 package io.tideline.simulator;
 
+import io.tideline.broker.control.session.ActiveController;
+import io.tideline.broker.control.session.QuorumLeader;
+import io.tideline.broker.control.session.RecentEntries;
+import io.tideline.broker.peer.ControllerInfo;
+import io.tideline.broker.peer.FoundingRecord;
+import io.tideline.broker.peer.VoterInfo;
 import io.tideline.metadata.controller.Controller;
 import io.tideline.metadata.controller.ControllerSettings;
 import io.tideline.metadata.controller.MetadataLog;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.ImageChange;
-import io.tideline.metadata.image.NodeInfo;
-import io.tideline.metadata.liveness.FailureDetector;
-import io.tideline.metadata.records.FenceCause;
+import io.tideline.metadata.quorum.VoterJoinStep;
 import io.tideline.metadata.records.MetadataEntry;
+import io.tideline.metadata.records.StoredEndpoints;
 import java.time.Duration;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
-/** One voter's term as controller: the production controller and failure detector, and their sessions. */
-final class ControllerTerm implements MetadataLog, FailureDetector.Actions {
+/** One voter's term as controller: connects the production controller and its sessions to the {@link RaftStandIn}. */
+final class ControllerTerm implements MetadataLog, QuorumLeader {
     final NodeProcess process;
-    final long term;
-    final Controller controller;
+    final ActiveController sessions;
 
     private final World world;
-    private final FailureDetector detector;
-    private final Map<NodeProcess, Network.End> sessions = new LinkedHashMap<>();
-    private ClusterImage image;
+    private final RecentEntries recent;
+    private final Controller controller;
     private boolean resigned;
 
-    ControllerTerm(World world, NodeProcess process, long term, ClusterImage image) {
+    ControllerTerm(World world, NodeProcess process, long number, RecentEntries recent) {
         this.world = world;
         this.process = process;
-        this.term = term;
-        this.image = image;
-        world.hosts.stream()
-                .filter(host -> !image.isLive(host.id))
-                .forEach(
-                        host -> world.network.dial(process, host, one -> one.control, this::announceTo, failure -> {}));
+        this.recent = recent;
         this.controller =
                 Controller.start(this, world.voters, ControllerSettings.ON, Duration.ofSeconds(2), world.random);
-        this.detector = new FailureDetector(
-                image, process.host.id, process.link.lastController(), world.clock.nowMillis(), this);
-        process.every(FailureDetector.TICK_MILLIS, process.control, () -> {
-            if (!resigned) {
-                detector.tick(world.clock.nowMillis(), controller.commitProgress());
-            }
-        });
-        process.every(Controller.TICK_MILLIS, process.control, () -> {
-            if (!resigned) {
-                controller.tick();
-            }
-        });
+        ControllerInfo info = ControllerInfo.newBuilder()
+                .setNodeId(process.host.id)
+                .setTerm(number)
+                .setPeerAddress(StoredEndpoints.encode(SimulatedDialer.addressOf(process.host.id)))
+                .build();
+        this.sessions = new ActiveController(process.control.context, info, recent, controller, this);
+        sessions.announceToOthers(SimulatedDialer.addressesOf(world.voters));
     }
 
-    void accept(NodeProcess node, Network.End session) {
-        if (resigned) {
-            session.close();
-            return;
-        }
-        sessions.put(node, session);
-        session.onClosed(() -> {
-            if (sessions.remove(node, session)) {
-                detector.connectionClosed(node.host.id, node.incarnation);
-            }
-        });
-        ImageChange whole = ImageChange.wholeOf(image);
-        session.send(() -> node.link.receive(whole));
+    /** Runs a task on the control loop. */
+    void execute(Runnable task) {
+        process.control.scheduler.execute(task);
     }
 
-    void heartbeat(NodeProcess node, boolean stalled, boolean stopping) {
-        detector.heard(node.host.id, node.incarnation);
-        if (stopping) {
-            controller.stopping(node.host.id, node.incarnation);
-        }
-        if (stalled) {
-            detector.stalled(node.host.id, node.incarnation);
-        }
+    /** Makes a call on the control loop. */
+    void call(Consumer<Controller> call) {
+        execute(() -> call.accept(controller));
     }
 
-    void committed(ImageChange change) {
-        image = change.image();
+    void onCommitted(MetadataEntry entry, ImageChange change) {
+        recent.add(entry, change.image());
         if (!resigned) {
-            sessions.forEach((node, session) -> session.send(() -> node.link.receive(change)));
-            detector.nodesChanged(image);
+            sessions.committed(change);
         }
     }
 
     void resign() {
-        resigned = true;
-        if (process.controllerTerm == this) {
-            process.controllerTerm = null;
+        if (!resigned) {
+            resigned = true;
+            process.control.term = null;
+            sessions.resign();
         }
-        List.copyOf(sessions.values()).forEach(Network.End::close);
-        detector.stop();
-        controller.resign();
     }
 
     @Override
     public ClusterImage image() {
-        return image;
+        return recent.image();
     }
 
     @Override
@@ -106,39 +80,41 @@ final class ControllerTerm implements MetadataLog, FailureDetector.Actions {
     }
 
     @Override
-    public void dial(NodeInfo node) {
-        world.network.dial(
-                process,
-                world.host(node.id()),
-                one -> one.control,
-                there -> {
-                    announceTo(there);
-                    detector.dialled(
-                            node,
-                            there.incarnation.equals(node.incarnation())
-                                    ? FailureDetector.Answer.SAME_PROCESS
-                                    : FailureDetector.Answer.OTHER_PROCESS);
-                },
-                failure -> detector.dialled(node, failure));
+    public int lastController() {
+        return process.control.link.lastControllerId();
     }
 
     @Override
-    public void fence(NodeInfo node, FenceCause cause) {
-        world.note("node {} asks to fence node {}: {}", process.host.id, node.id(), cause);
-        controller.fence(node.id(), node.epoch(), cause);
+    public FoundingRecord bootstrapRecord() {
+        return FoundingRecord.getDefaultInstance();
     }
 
     @Override
-    public void markSteady(NodeInfo node, boolean forgiven) {
-        controller.markSteady(node.id(), node.epoch(), forgiven);
+    public void transferLeadership() {
+        world.raft.transferLeadership(this);
     }
 
     @Override
-    public void giveWay() {
-        world.raft.giveWay(this);
+    public CompletableFuture<VoterJoinStep> addVoter(VoterInfo voter, boolean running) {
+        return CompletableFuture.completedFuture(VoterJoinStep.SEATED);
     }
 
-    private void announceTo(NodeProcess node) {
-        node.control.execute(() -> node.link.announced(this));
+    @Override
+    public CompletableFuture<Boolean> hasVoter(int nodeId) {
+        throw votersNeverChange();
+    }
+
+    @Override
+    public CompletableFuture<Boolean> removeVoter(int nodeId) {
+        throw votersNeverChange();
+    }
+
+    @Override
+    public CompletableFuture<Optional<String>> secondClusterRemedy() {
+        throw votersNeverChange();
+    }
+
+    private static AssertionError votersNeverChange() {
+        return new AssertionError("The controller is changing the voters, which nobody has asked for");
     }
 }

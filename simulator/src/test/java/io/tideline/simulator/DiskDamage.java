@@ -3,12 +3,13 @@ package io.tideline.simulator;
 import io.tideline.log.disk.Blocks;
 import io.tideline.log.fake.MemoryDisk;
 import io.tideline.metadata.controller.FolderHistory;
+import io.tideline.metadata.image.TermHistory;
 import java.nio.file.Path;
 import java.util.List;
 
 /**
- * The faults that destroy data. Each returns what starts the node again. Loss that a node can notice is dealt out freely,
- * since the cluster must then stop rather than lie. Loss that it may not notice strikes one node at a time.
+ * The faults that destroy data. Each returns a task that starts the node again. Loss that a node can detect is injected freely,
+ * since the cluster must then refuse to serve a shortened log. Loss that it may not detect hits one node at a time.
  */
 final class DiskDamage {
     private static final Path JOURNAL = MemoryDisk.ROOT.resolve("journal");
@@ -38,10 +39,7 @@ final class DiskDamage {
     }
 
     Runnable wipe(Host host) {
-        return loseData(host, false, () -> {
-            host.disk = new MemoryDisk();
-            host.history = FolderHistory.NEW;
-        });
+        return loseData(host, false, host::wipe);
     }
 
     Runnable ofCheckpoint(Host host) {
@@ -68,10 +66,12 @@ final class DiskDamage {
     Runnable backUpAndLaterRestore(Host host) {
         MemoryDisk backup = host.disk.backUp();
         FolderHistory history = host.history;
+        TermHistory.Point seen = host.seen;
         return () -> loseData(host, true, () -> {
                     world.note("node {} is restored from a backup", host.id);
                     host.disk = backup;
                     host.history = history;
+                    host.seen = seen;
                 })
                 .run();
     }
@@ -83,7 +83,7 @@ final class DiskDamage {
         }
         unnoticedLossOpen = mayGoUnnoticed;
         host.cutPower();
-        world.note("node {} is injured", host.id);
+        world.note("node {} loses data", host.id);
         world.invariants.onDataLoss(host);
         harm.run();
         return host::start;

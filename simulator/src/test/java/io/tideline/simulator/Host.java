@@ -5,6 +5,7 @@ import io.tideline.log.fake.MemoryDisk;
 import io.tideline.log.store.LastRun;
 import io.tideline.metadata.controller.FolderHistory;
 import io.tideline.metadata.image.Release;
+import io.tideline.metadata.image.TermHistory;
 import java.io.IOException;
 import java.util.UUID;
 
@@ -14,11 +15,14 @@ final class Host implements LastRun {
 
     final int id;
 
-    /** Only what it registers as: the code is the same. */
+    /** The release that it registers as. Every host runs the same code. */
     Release release;
 
     MemoryDisk disk = new MemoryDisk();
     FolderHistory history = FolderHistory.NEW;
+    /** The metadata that the folder records the node to have acted on. */
+    TermHistory.Point seen = TermHistory.Point.START;
+
     NodeProcess process;
     boolean poweredOff;
     boolean paused;
@@ -66,14 +70,19 @@ final class Host implements LastRun {
         disk.cutPower(world.random);
     }
 
+    void wipe() {
+        disk = new MemoryDisk();
+        history = FolderHistory.NEW;
+        seen = TermHistory.Point.START;
+    }
+
     /** Puts a new machine in the place of one that has been decommissioned. */
     void replace(NodeProcess retired) {
         if (process == retired) {
             world.note("node {} is replaced by a new one", id);
             kill();
             world.invariants.onDataLoss(this);
-            disk = new MemoryDisk();
-            history = FolderHistory.NEW;
+            wipe();
             start();
         }
     }

@@ -42,7 +42,7 @@ final class InvariantChecker {
             throw new AssertionError("A log that nothing should delete from starts at " + offset);
         };
 
-        /** A shortened log was elected, past the fault budget or uncleanly, and the controller had cause to warn. */
+        /** A shortened log was elected, uncleanly or after more faults than are survived, and the controller had cause to warn. */
         boolean mayHaveLostRecords;
 
         /** By epoch, the end of what its leader took before it was asked to hand over: all that acks=1 has acknowledged. */
@@ -80,6 +80,16 @@ final class InvariantChecker {
             tracked.deletedBelow = Math.max(tracked.deletedBelow, offset);
             checkElectable(id, tracked);
         }
+    }
+
+    /** The furthest that any leader's has come. */
+    long highWatermark(PartitionId id) {
+        return partitions.get(id).committed;
+    }
+
+    /** The furthest that any replica's log start offset has moved. */
+    long startOffset(PartitionId id) {
+        return partitions.get(id).start;
     }
 
     int upgrades() {
@@ -144,7 +154,8 @@ final class InvariantChecker {
                     "%s has a new leadership in an old epoch",
                     id);
             require(
-                    tracked.mayHaveLostRecords || mayReportLoss.containsAll(now.flags().lost()),
+                    tracked.mayHaveLostRecords
+                            || mayReportLoss.containsAll(now.flags().lost()),
                     "a replica of %s is taken for lost with no cause: %s",
                     id,
                     now);
@@ -193,7 +204,8 @@ final class InvariantChecker {
         if (handedOver) {
             handovers++;
             require(
-                    tracked.mayHaveLostRecords || tracked.committed >= tracked.takenByEpoch.getOrDefault(was.leaderEpoch(), 0L),
+                    tracked.mayHaveLostRecords
+                            || tracked.committed >= tracked.takenByEpoch.getOrDefault(was.leaderEpoch(), 0L),
                     "%s was handed over with records that are not committed",
                     id);
         }
@@ -262,7 +274,7 @@ final class InvariantChecker {
         if (tracked.damagedNodes.contains(node)
                 && now.isr().contains(node)
                 && now.flags().isTrusted(node)
-                && process.link.isLiveIn(world.raft.image())
+                && process.isLiveIn(world.raft.image())
                 && holdsAllCommitted(tracked, held)) {
             tracked.damagedNodes.remove(node);
         }

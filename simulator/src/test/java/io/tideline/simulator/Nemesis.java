@@ -63,7 +63,7 @@ final class Nemesis {
         int share = 15 + world.random.nextInt(60);
         this.mix = Stream.of(Fault.values())
                 .filter(fault -> fault == Fault.POWER_CUT || world.chance(share))
-                // A move can go wrong in more ways than any other.
+                // A reassignment can go wrong in more ways than any other fault.
                 .flatMap(fault -> Collections.nCopies(fault == Fault.MOVE ? 4 : 1, fault).stream())
                 .toList();
     }
@@ -99,7 +99,7 @@ final class Nemesis {
         world.wakeAll();
     }
 
-    /** Returns the cure. */
+    /** Returns the task that ends the fault. */
     private Runnable inject(Fault fault, Host host) {
         world.note("{} on node {}", fault, host.id);
         Runnable nothing = () -> {};
@@ -115,7 +115,7 @@ final class Nemesis {
                     stop.run();
                 } else if (process != null) {
                     process.isSignalled = true;
-                    process.link.handOver(stop);
+                    process.control.handOver(stop);
                 }
                 yield nothing;
             }
@@ -171,13 +171,14 @@ final class Nemesis {
             case NEEDLESS_FENCING -> {
                 world.raft
                         .leader()
-                        .ifPresent(term -> term.process.control.execute(() -> term.image()
+                        .ifPresent(term -> term.call(controller -> term.image()
                                 .node(host.id)
-                                .ifPresent(node -> term.fence(node, FenceCause.FENCE_CAUSE_SILENT))));
+                                .ifPresent(node ->
+                                        controller.fence(node.id(), node.epoch(), FenceCause.FENCE_CAUSE_SILENT))));
                 yield nothing;
             }
             case NEEDLESS_ELECTION -> {
-                world.raft.leader().ifPresent(world.raft::giveWay);
+                world.raft.leader().ifPresent(world.raft::transferLeadership);
                 yield nothing;
             }
             case SEGMENT_DAMAGE -> damage.ofSegments(host);

@@ -2,21 +2,27 @@ package io.tideline.simulator;
 
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
+import io.tideline.broker.control.session.ControllerLink;
+import io.tideline.broker.control.session.ImageListener;
 import io.tideline.broker.partition.ClockWatch;
 import io.tideline.broker.partition.ReplicaAssignments;
+import io.tideline.broker.routing.MetadataCache;
+import io.tideline.broker.routing.PartitionRouter;
 import io.tideline.coordinator.group.GroupCoordinators;
 import io.tideline.coordinator.group.state.GroupConfig;
 import io.tideline.coordinator.runtime.CoordinatorContext;
 import io.tideline.coordinator.transaction.TransactionConfig;
 import io.tideline.coordinator.transaction.TransactionCoordinators;
 import io.tideline.log.fake.MemoryDisk;
-import io.tideline.log.producers.PartitionProducer;
 import io.tideline.log.replication.LeaderSession;
 import io.tideline.log.replication.NodeClock;
 import io.tideline.log.replication.ReplicaConfig;
 import io.tideline.log.replication.Replicas;
 import io.tideline.log.replication.ReplicationContext;
 import io.tideline.log.replication.ToLeader;
+import io.tideline.log.shard.LocalShard;
+import io.tideline.log.shard.Shard;
+import io.tideline.log.shard.ShardContext;
 import io.tideline.log.store.LogStore;
 import io.tideline.log.store.StoreConfig;
 import io.tideline.log.store.StoreThreads;
@@ -24,8 +30,6 @@ import io.tideline.metadata.access.Caller;
 import io.tideline.metadata.clock.ClusterClock;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.ImageChange;
-import io.tideline.metadata.image.Release;
-import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.peer.PeerCalls;
 import io.tideline.protocol.replica.IsrProposal;
 import io.tideline.protocol.replica.ReplicaReport;
@@ -36,23 +40,23 @@ import java.util.Collection;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
-import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 import java.util.random.RandomGenerator;
 
-/** One life of a node: the production store and replicas, on simulated threads. */
-final class NodeProcess implements ReplicationContext, CoordinatorContext {
+/** One process of a node, from its start to its end: the production store, replicas, coordinators and request handlers, on simulated threads. */
+final class NodeProcess implements ReplicationContext, ShardContext, CoordinatorContext, ImageListener {
     /** Small, so that the journal wraps, the tail evicts and checkpoints overlap many times in a run. */
     private static final StoreConfig STORE = new StoreConfig(256 << 10, 32 << 10, 8 << 10, 2 << 20, 25 << 10, 0);
 
-    /** Sessions and rounds are short, and offsets would expire at once if their records did not hold them. */
+    /** Sessions and rebalances are short, and offsets would expire at once if their records did not hold them. */
     private static final GroupConfig GROUPS = new GroupConfig(
             Duration.ofSeconds(1),
             Duration.ofSeconds(10),
             Duration.ofMillis(100),
-            Duration.ofSeconds(10),
+            ConsumerGroupClients.SESSION_TIMEOUT,
             Duration.ofSeconds(1),
             10,
             10,
@@ -63,39 +67,40 @@ final class NodeProcess implements ReplicationContext, CoordinatorContext {
 
     final Host host;
     final UUID incarnation;
-    final Release release;
     final ClusterClock clock;
-    final long startedMillis;
     final SerialExecutor loop;
-    final SerialExecutor control;
-    final SerialExecutor folder;
+    final SerialExecutor controlLoop;
     final LogStore store;
     final Replicas replicas;
-    private final PeerCalls calls;
-    final ControllerClient link;
+    final NodeControl control;
     final GroupCoordinators groups;
     final TransactionCoordinators transactions;
-    ControllerTerm controllerTerm;
+    final RequestHandlers handlers;
+    /** From SIGTERM on, though the stop comes only after the handovers. */
+    boolean isSignalled;
 
     private final World world;
+    private final PeerCalls calls;
+    private final SerialExecutor folderThread;
     private final ClockWatch clockWatch;
+    private final MetadataCache metadata;
+    private final PartitionRouter router;
     private final List<SerialExecutor> threads = new ArrayList<>();
     private boolean stopping;
-    private ClusterImage image = ClusterImage.empty("none yet");
+    private boolean hasImage;
 
     NodeProcess(World world, Host host, UUID incarnation) throws IOException {
         this.world = world;
         this.host = host;
         this.incarnation = incarnation;
-        this.release = host.release;
         this.clock = new ClusterClock(() -> world.wallMillis() + host.clockErrorMillis, world.clock::nowMillis);
-        this.startedMillis = world.clock.nowMillis();
         this.loop = thread(() -> world.random.nextInt(60), () -> host.paused, () -> world.invariants.check(this));
-        this.control = thread(() -> world.random.nextInt(60), () -> host.paused, () -> {});
-        this.folder = diskThread();
+        this.controlLoop = thread(() -> world.random.nextInt(60), () -> host.paused, () -> {});
+        this.folderThread = diskThread();
         // With nothing registered in it, a composite registry records nothing.
         MeterRegistry meters = new CompositeMeterRegistry();
         this.clockWatch = new ClockWatch(host.id, clock, meters);
+        this.metadata = new MetadataCache(host.id, world.topicDefaults, clock, clockWatch, this::hasController);
         StoreThreads storeThreads = new StoreThreads(
                 loop,
                 diskThread(),
@@ -125,7 +130,7 @@ final class NodeProcess implements ReplicationContext, CoordinatorContext {
                 store,
                 this,
                 meters);
-        this.calls = new PeerCalls(host.id, this, () -> clusterVersion(), replicas::send);
+        this.calls = new PeerCalls(host.id, this, metadata::clusterVersion, replicas::send);
         this.groups = new GroupCoordinators(GROUPS, replicas, this, meters);
         this.transactions = new TransactionCoordinators(
                 new TransactionConfig(Duration.ofSeconds(10), Duration.ofSeconds(30), 64 << 20),
@@ -134,47 +139,37 @@ final class NodeProcess implements ReplicationContext, CoordinatorContext {
                 groups,
                 () -> ++world.lastProducerId,
                 meters);
-        this.link = new ControllerClient(world, this);
+        Shard shard = new LocalShard(store, replicas, this, meters);
+        this.router = new PartitionRouter(metadata, shard);
+        this.handlers = new RequestHandlers(world, metadata, router, shard, transactions, meters);
+        this.control = new NodeControl(world, this, folderThread);
         replicas.limitCatchUp(world.catchUpRate);
         loop.execute(replicas::start);
-        every(Replicas.TICK_MILLIS, loop, () -> {
+        loop.every(Replicas.TICK_MILLIS, () -> {
             if (!stopping) {
                 replicas.tick();
             }
         });
     }
 
-    void every(long periodMillis, SerialExecutor thread, Runnable task) {
-        world.clock.afterMillis(
-                periodMillis,
-                () -> thread.execute(() -> {
-                    task.run();
-                    every(periodMillis, thread, task);
-                }));
-    }
-
-    /** What a Produce waits for. */
-    void whenWritable(PartitionId partition, long producerId, Consumer<Runnable> write) {
-        store.whenRoom(() -> store.producerLoads()
-                .whenLoaded(
-                        () -> producerId < 0 ? List.of() : List.of(new PartitionProducer(partition, producerId)),
-                        write));
-    }
-
-    void apply(ImageChange change, OptionalLong ownEpoch) {
+    @Override
+    public CompletableFuture<Void> apply(ImageChange change, OptionalLong ownEpoch) {
+        CompletableFuture<Void> applied = new CompletableFuture<>();
         loop.execute(() -> {
             if (!stopping) {
-                clockWatch.onMetadata(change.image());
-                ReplicaAssignments.apply(change, host.id, ownEpoch, world.topicDefaults, replicas);
-                image = change.image();
+                metadata.update(change, () -> {
+                    ReplicaAssignments.apply(change, host.id, ownEpoch, world.topicDefaults, replicas);
+                    clockWatch.onMetadata(change.image());
+                });
+                hasImage = true;
                 groups.onMetadata();
                 transactions.onMetadata();
+                router.onMetadata();
             }
+            applied.complete(null);
         });
+        return applied;
     }
-
-    /** From SIGTERM on, though the stop comes only after the handovers. */
-    boolean isSignalled;
 
     /** Like SIGTERM. */
     void stopCleanly(Runnable then) {
@@ -183,8 +178,8 @@ final class NodeProcess implements ReplicationContext, CoordinatorContext {
                 return;
             }
             stopping = true;
-            control.stop();
-            folder.stop();
+            controlLoop.stop();
+            folderThread.stop();
             replicas.stop();
             store.checkpoint(() -> {
                 host.history = host.history.stoppedCleanly();
@@ -192,6 +187,18 @@ final class NodeProcess implements ReplicationContext, CoordinatorContext {
                 then.run();
             });
         });
+    }
+
+    /** A node opens its listeners once it has registered, and closes them before it stops. */
+    boolean takesRequests() {
+        return hasImage && !stopping;
+    }
+
+    /** Whether this very process is registered and not fenced. */
+    boolean isLiveIn(ClusterImage image) {
+        return image.node(host.id)
+                .filter(node -> !node.fenced() && node.incarnation().equals(incarnation))
+                .isPresent();
     }
 
     boolean isStopping() {
@@ -243,12 +250,12 @@ final class NodeProcess implements ReplicationContext, CoordinatorContext {
 
     @Override
     public boolean hasController() {
-        return link.hasSession();
+        return control.link.controllerId() != ControllerLink.NO_CONTROLLER;
     }
 
     @Override
     public ClusterImage image() {
-        return image;
+        return metadata.image();
     }
 
     @Override
@@ -258,22 +265,36 @@ final class NodeProcess implements ReplicationContext, CoordinatorContext {
 
     @Override
     public void schedule(Runnable task, long delayMillis) {
-        world.clock.afterMillis(delayMillis, () -> loop.execute(task));
+        loop.schedule(task, delayMillis);
+    }
+
+    @Override
+    public Runnable scheduleCancellable(Runnable task, long delayMillis) {
+        return loop.schedule(task, delayMillis);
+    }
+
+    /** No simulated producer outlives its topic. */
+    @Override
+    public boolean predatesDeletionOf(String topic, long producerId) {
+        return false;
     }
 
     @Override
     public void propose(long ownNodeEpoch, List<IsrProposal> proposals) {
-        link.tell(controller -> controller.proposeIsr(host.id, ownNodeEpoch, proposals));
+        List<IsrProposal> copy = List.copyOf(proposals);
+        control.scheduler.execute(() -> control.link.proposeIsr(ownNodeEpoch, copy));
     }
 
     @Override
     public void report(long ownNodeEpoch, List<ReplicaReport> reports) {
-        link.tell(controller -> controller.report(host.id, ownNodeEpoch, reports));
+        List<ReplicaReport> copy = List.copyOf(reports);
+        control.scheduler.execute(() -> control.link.report(ownNodeEpoch, copy));
     }
 
     @Override
     public void onSuperseded(ToLeader.Superseded news) {
         world.note("node {} hears from a follower of {}", host.id, news);
+        router.onSuperseded(news);
     }
 
     @Override

@@ -40,7 +40,7 @@ final class Operator {
         call(Controller::electLeaders, new ElectLeadersRequest((byte) 0, null, 0));
     }
 
-    /** Returns the way back. */
+    /** Returns the call that undoes it. */
     Runnable setDuty(Host host, NodeState.Duty duty) {
         call(Controller::alterNode, new AlterNodeRequest(host.id, duty.name()));
         return () -> call(Controller::alterNode, new AlterNodeRequest(host.id, NodeState.Duty.NORMAL.name()));
@@ -58,8 +58,6 @@ final class Operator {
 
     private <T> void call(BiConsumer<Controller, T> api, T request) {
         world.note("the operator asks: {}", request);
-        world.raft
-                .leader()
-                .ifPresent(term -> term.process.control.execute(() -> api.accept(term.controller, request)));
+        world.raft.leader().ifPresent(term -> term.call(controller -> api.accept(controller, request)));
     }
 }

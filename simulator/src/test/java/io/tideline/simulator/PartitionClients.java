@@ -1,37 +1,57 @@
 package io.tideline.simulator;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.history.Entry;
 import io.tideline.history.History;
 import io.tideline.history.Partition;
 import io.tideline.history.Send;
-import io.tideline.log.replication.AppendResult;
-import io.tideline.log.replication.CommitOutcome;
-import io.tideline.log.replication.Leader;
-import io.tideline.log.segment.ReadRange;
 import io.tideline.log.segment.Records;
 import io.tideline.metadata.image.Topic;
 import io.tideline.metadata.topic.TopicCleaning;
+import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.PartitionId;
+import io.tideline.protocol.ProducerIdLayout;
+import io.tideline.protocol.message.Apis;
+import io.tideline.protocol.message.DeleteRecordsRequest.DeleteRecordsPartition;
+import io.tideline.protocol.record.BatchRecord;
 import io.tideline.protocol.record.RecordBatch;
 import io.tideline.protocol.record.RecordBatchBuilder;
 import io.tideline.protocol.record.RecordHeader;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.LongConsumer;
 import java.util.stream.Stream;
 
-/** The producers and the consumer of one partition. They ask whichever node takes itself for its leader, rightly or not. */
+/**
+ * The clients of one partition: an idempotent producer, producers that try once, a consumer, and an admin client that looks up
+ * offsets and deletes records. They ask whichever node takes itself for the leader, rightly or not.
+ */
 final class PartitionClients {
     private static final long REQUEST_TIMEOUT_MILLIS = 1_000;
     private static final long BACKOFF_MILLIS = 100;
     private static final int MAX_IN_FLIGHT = 5;
+    /** One that a node could have issued, so that a leader holds the producer to starting at sequence 0. */
+    private static final long PRODUCER_ID = ProducerIdLayout.of(0, RaftStandIn.CLUSTER_ID, 1, 0);
+
+    /** As docs/guarantees.md lists them. Any other error means that the batch was not written. */
+    private static final Set<ErrorCode> UNKNOWN_OUTCOMES =
+            EnumSet.of(ErrorCode.REQUEST_TIMED_OUT, ErrorCode.NOT_ENOUGH_REPLICAS_AFTER_APPEND);
+
+    private static final Set<ErrorCode> RETRIABLE_REFUSALS = EnumSet.of(
+            ErrorCode.NOT_LEADER_OR_FOLLOWER,
+            ErrorCode.UNKNOWN_TOPIC_ID,
+            ErrorCode.NOT_ENOUGH_REPLICAS,
+            ErrorCode.KAFKA_STORAGE_ERROR,
+            ErrorCode.OUT_OF_ORDER_SEQUENCE_NUMBER);
 
     /** A batch of the idempotent producer, which is sent until it is acknowledged. */
     private record Pending(int number, int sequence, long sentMillis, List<Value> values, List<Send> sends) {}
@@ -45,10 +65,16 @@ final class PartitionClients {
 
     final TopicCleaning cleaning;
     private final World world;
+    private final Topic topic;
+    private final Fetcher consumer;
+    private final OffsetLookups lookups;
     private final boolean deletesRecords;
 
     /** When each acknowledged record was first sent, by offset. */
     private final NavigableMap<Long, Long> sentMillis = new TreeMap<>();
+
+    /** The timestamp of each, by offset. */
+    private final NavigableMap<Long, Long> timestamps = new TreeMap<>();
 
     private final Deque<Pending> unacknowledged = new ArrayDeque<>();
     private int nextSequence;
@@ -56,19 +82,26 @@ final class PartitionClients {
     private int valuesMade;
     private long acknowledgements;
     private long resendAtMillis;
-    private long position;
-    private long readUntilMillis;
     private boolean stopped;
     private long deletionAskedBelow;
 
-    PartitionClients(World world, Topic topic, int index) {
+    PartitionClients(World world, Topic topic, int index, Fetcher consumer) {
         this.world = world;
+        this.topic = topic;
+        this.consumer = consumer;
         this.id = new PartitionId(topic.id(), index);
         this.name = new Partition(topic.name(), index);
         this.history = new History<>(world.clock::nowNanos);
         this.cleaning = topic.config().cleaning(world.topicDefaults);
         this.deletesRecords = cleaning.deletes() && world.chance(30);
         world.invariants.watchStart(id, this::onStartMoved);
+        this.lookups = new OffsetLookups(world, topic.name(), id);
+        consumer.assign(new FetchPosition(
+                world,
+                topic,
+                index,
+                record -> history.read("consumer", entryOf(name, record)),
+                () -> history.seek("consumer", name)));
         act();
     }
 
@@ -76,18 +109,28 @@ final class PartitionClients {
         return acknowledgements;
     }
 
+    /** The consumer reads on. */
     void stop() {
         stopped = true;
+        lookups.stop();
+    }
+
+    /** For a topic that is about to be deleted. */
+    void abandon() {
+        stop();
+        consumer.unassign(id);
     }
 
     static List<Entry<String>> entriesOf(Partition name, Records records) {
         return RecordBatch.split(records.bytes()).stream()
                 .flatMap(batch -> batch.records().stream())
-                .map(record -> new Entry<>(
-                        name,
-                        record.offset(),
-                        new String(record.headers().get(0).value(), UTF_8)))
+                .map(record -> entryOf(name, record))
                 .toList();
+    }
+
+    private static Entry<String> entryOf(Partition name, BatchRecord record) {
+        return new Entry<>(
+                name, record.offset(), new String(record.headers().get(0).value(), UTF_8));
     }
 
     private void act() {
@@ -105,7 +148,9 @@ final class PartitionClients {
         } else {
             produceOnce();
         }
-        consume();
+        if (world.chance(15)) {
+            lookUpOffset();
+        }
         if (deletesRecords && world.chance(3)) {
             deleteRecords();
         }
@@ -113,9 +158,9 @@ final class PartitionClients {
     }
 
     private void produce() {
-        // A partition takes any sequence from a producer that it does not know, so the first batch goes alone.
-        if (!unacknowledged.isEmpty()
-                && batchesMade - unacknowledged.element().number() >= (acknowledgements == 0 ? 1 : MAX_IN_FLIGHT)) {
+        // Compaction can make a replica forget producers, and then it takes any first sequence from one.
+        int maxInFlight = acknowledgements == 0 && cleaning.compacts() ? 1 : MAX_IN_FLIGHT;
+        if (!unacknowledged.isEmpty() && batchesMade - unacknowledged.element().number() >= maxInFlight) {
             return;
         }
         List<Value> values = Stream.generate(this::newValue)
@@ -136,7 +181,7 @@ final class PartitionClients {
     }
 
     private void send(NodeProcess process, Pending batch) {
-        RecordBatch bytes = build(new RecordBatchBuilder().producer(1, 0, batch.sequence()), batch.values());
+        RecordBatch bytes = build(new RecordBatchBuilder().producer(PRODUCER_ID, 0, batch.sequence()), batch.values());
         Runnable retrySoon = () -> resendAtMillis = Math.min(resendAtMillis, world.clock.nowMillis() + BACKOFF_MILLIS);
         append(process, bytes, retrySoon, retrySoon, offset -> {
             if (unacknowledged.remove(batch)) {
@@ -144,6 +189,7 @@ final class PartitionClients {
                 for (int i = 0; i < batch.values().size(); i++) {
                     batch.sends().get(i).acknowledged(offset + i);
                     sentMillis.put(offset + i, batch.sentMillis());
+                    timestamps.put(offset + i, batch.values().get(i).timestamp());
                 }
             }
         });
@@ -165,21 +211,19 @@ final class PartitionClients {
 
     private void append(
             NodeProcess process, RecordBatch batch, Runnable refused, Runnable unknown, LongConsumer committed) {
-        process.loop.execute(() -> process.whenWritable(id, batch.producerId(), unpin -> {
-            Leader leader = process.replicas.leader(id);
-            AppendResult result = leader == null ? null : leader.append(batch, true);
-            unpin.run();
-            if (result instanceof AppendResult.Appended appended) {
-                leader.awaitCommit(
-                        appended.endOffset(),
-                        outcome -> world.reply(
-                                outcome == CommitOutcome.COMMITTED
-                                        ? () -> committed.accept(appended.baseOffset())
-                                        : unknown));
+        process.handlers.produce(topic, id.index(), batch, null, Apis.PRODUCE.maxVersion(), response -> {
+            ErrorCode error = ErrorCode.of(response.errorCode());
+            if (error == ErrorCode.NONE) {
+                committed.accept(response.baseOffset());
+            } else if (UNKNOWN_OUTCOMES.contains(error)) {
+                unknown.run();
             } else {
-                world.reply(refused);
+                assertThat(error)
+                        .as("the error of a Produce: %s", response.errorMessage())
+                        .isIn(RETRIABLE_REFUSALS);
+                refused.run();
             }
-        }));
+        });
     }
 
     private Send send(String producer, Value value) {
@@ -187,29 +231,39 @@ final class PartitionClients {
         return value.key() == null ? send : value.tombstone() ? send.tombstone(value.key()) : send.keyed(value.key());
     }
 
-    private void deleteRecords() {
-        anyLeader()
-                .ifPresent(process -> process.loop.execute(() -> {
-                    Leader leader = process.replicas.leader(id);
-                    if (leader != null && leader.knowsEnd()) {
-                        long offset = Math.max(0, leader.log().state().highWatermark() - world.random.nextInt(30));
-                        deletionAskedBelow = Math.max(deletionAskedBelow, offset);
-                        leader.deleteBelow(offset, outcome -> {
-                            if (outcome == CommitOutcome.COMMITTED) {
-                                world.reply(() -> {
-                                    // Once stopped, the logs are being read for the verdict, perhaps from before this.
-                                    if (!stopped) {
-                                        history.trimmed(name, offset);
-                                    }
-                                    world.invariants.onRecordsDeleted(id, offset);
-                                });
-                            }
-                        });
-                    }
-                }));
+    private void lookUpOffset() {
+        if (world.chance(60)) {
+            lookups.checkEnd();
+        } else if (world.chance(30) || timestamps.isEmpty() || cleaning.compacts()) {
+            lookups.checkStart();
+        } else {
+            Map.Entry<Long, Long> record = timestamps.ceilingEntry(world.random.nextLong(timestamps.lastKey() + 1));
+            lookups.checkTimestamp(record.getKey(), record.getValue());
+        }
     }
 
-    /** Nothing may go that was not asked to and has not had its time. */
+    /** It asks only for what will be granted, since every offset that it names excuses the loss of records below. */
+    private void deleteRecords() {
+        NodeProcess process = world.anyLeader(id).orElse(null);
+        if (process == null || !process.replicas.leader(id).knowsEnd()) {
+            return;
+        }
+        long highWatermark = process.replicas.leader(id).log().state().highWatermark();
+        long offset = Math.max(0, highWatermark - world.random.nextInt(30));
+        deletionAskedBelow = Math.max(deletionAskedBelow, offset);
+        process.handlers.deleteRecords(topic.name(), new DeleteRecordsPartition(id.index(), offset), result -> {
+            if (result.errorCode() == ErrorCode.NONE.code()) {
+                assertThat(result.lowWatermark()).isGreaterThanOrEqualTo(offset);
+                // Once stopped, the logs are being read for the verdict, perhaps from before this.
+                if (!stopped) {
+                    history.trimmed(name, result.lowWatermark());
+                }
+                world.invariants.onRecordsDeleted(id, result.lowWatermark());
+            }
+        });
+    }
+
+    /** A record may be deleted only by DeleteRecords, or once its retention has run out. */
     private void onStartMoved(long start) {
         Map.Entry<Long, Long> newest = sentMillis.lowerEntry(start);
         if (newest != null
@@ -223,46 +277,8 @@ final class PartitionClients {
         history.mayBeTrimmed(name, start);
     }
 
-    private void consume() {
-        if (world.clock.nowMillis() < readUntilMillis) {
-            return;
-        }
-        if (world.chance(2)) {
-            position = 0;
-            history.seek("consumer", name);
-        }
-        readUntilMillis = world.clock.nowMillis() + REQUEST_TIMEOUT_MILLIS;
-        long from = position;
-        anyLeader()
-                .ifPresent(process -> process.loop.execute(() -> {
-                    Leader leader = process.replicas.leader(id);
-                    long end = leader == null ? 0 : leader.log().state().highWatermark();
-                    ReadRange range = new ReadRange(from, end, 20_000, true);
-                    if (from >= end) {
-                        readUntilMillis = 0;
-                    } else if (from < leader.log().state().startOffset()) {
-                        position = Math.max(position, leader.log().state().startOffset());
-                        readUntilMillis = 0;
-                    } else if (leader.log().isInMemory(from)) {
-                        onRead(from, leader.log().readMemory(range));
-                    } else {
-                        leader.log().readDisk(range, records -> onRead(from, records), failure -> {});
-                    }
-                }));
-    }
-
-    private void onRead(long from, Records records) {
-        if (from == position) {
-            entriesOf(name, records).stream()
-                    .filter(entry -> entry.offset() >= from)
-                    .forEach(entry -> history.read("consumer", entry));
-            position = records.endOffset();
-            readUntilMillis = 0;
-        }
-    }
-
     private Optional<NodeProcess> anyLeader() {
-        Optional<NodeProcess> leader = world.anyLeader(id);
+        Optional<NodeProcess> leader = world.nodeFor(id);
         if (leader.isEmpty()) {
             resendAtMillis = world.clock.nowMillis() + BACKOFF_MILLIS;
         }

@@ -1,5 +1,6 @@
 package io.tideline.simulator;
 
+import io.tideline.broker.control.session.RecentEntries;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.ImageChange;
 import io.tideline.metadata.records.MetadataEntry;
@@ -21,7 +22,10 @@ final class RaftStandIn {
 
     private record Offer(ControllerTerm from, MetadataEntry entry, Consumer<Boolean> whenKnown) {}
 
+    private record Committed(ClusterImage before, MetadataEntry entry, ClusterImage after) {}
+
     private final World world;
+    private final List<Committed> log = new ArrayList<>();
     private final Queue<Offer> offers = new ArrayDeque<>();
     private final List<MetadataEntry> unconfirmed = new ArrayList<>();
     private ClusterImage image = ClusterImage.empty(CLUSTER_ID);
@@ -55,7 +59,7 @@ final class RaftStandIn {
         });
     }
 
-    void giveWay(ControllerTerm term) {
+    void transferLeadership(ControllerTerm term) {
         if (term == leader) {
             elect(term.process.host);
         }
@@ -87,20 +91,28 @@ final class RaftStandIn {
         ControllerTerm deposed = leader;
         leader = null;
         if (deposed != null) {
-            world.clock.afterMillis(
-                    world.random.nextInt(1_000), () -> deposed.process.control.execute(deposed::resign));
+            world.clock.afterMillis(world.random.nextInt(1_000), () -> deposed.execute(deposed::resign));
         }
         offers.forEach(offer -> unconfirmed.add(offer.entry()));
         offers.clear();
         commitSomeUnconfirmed();
         NodeProcess winner = world.anyOf(able).process;
         electionInMillis = 500;
-        if (winner.controllerTerm != null) {
-            winner.controllerTerm.resign();
+        if (winner.control.term != null) {
+            winner.control.term.resign();
         }
-        leader = new ControllerTerm(world, winner, ++term, image);
-        winner.controllerTerm = leader;
+        leader = new ControllerTerm(world, winner, ++term, recentEntries());
+        winner.control.term = leader;
         world.note("node {} is the controller", winner.host.id);
+    }
+
+    /** A new controller has few of them or many, so nodes that are behind catch up by entries or by a whole image. */
+    private RecentEntries recentEntries() {
+        List<Committed> kept = log.subList(Math.max(0, log.size() - world.anyOf(List.of(0, 3, 50))), log.size());
+        RecentEntries recent =
+                new RecentEntries(kept.isEmpty() ? image : kept.get(0).before());
+        kept.forEach(committed -> recent.add(committed.entry(), committed.after()));
+        return recent;
     }
 
     private void commitOffers() {
@@ -122,10 +134,7 @@ final class RaftStandIn {
             boolean applied = confirmed && commit(offer.entry());
             world.clock.afterMillis(
                     applied ? 0 : 50,
-                    () -> offer.from()
-                            .process
-                            .control
-                            .execute(() -> offer.whenKnown().accept(applied)));
+                    () -> offer.from().execute(() -> offer.whenKnown().accept(applied)));
         }
     }
 
@@ -140,10 +149,11 @@ final class RaftStandIn {
             ImageChange change = applied.get();
             ClusterImage before = image;
             image = change.image();
+            log.add(new Committed(before, entry, image));
             world.invariants.onCommitted(before, change);
             ControllerTerm present = leader;
             if (present != null) {
-                present.process.control.execute(() -> present.committed(change));
+                present.execute(() -> present.onCommitted(entry, change));
             }
         }
         return applied.isPresent();

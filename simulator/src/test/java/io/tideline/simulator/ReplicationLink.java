@@ -42,7 +42,9 @@ final class ReplicationLink implements ReplicationContext.Dialing {
     }
 
     private void use(NodeProcess there) {
-        if (stopped || !follower.link.takesForRegistered(there)) {
+        // Only the process that has registered as the leader will do.
+        if (stopped
+                || !follower.image().node(leader.id).orElseThrow().incarnation().equals(there.incarnation)) {
             dialLater();
             return;
         }

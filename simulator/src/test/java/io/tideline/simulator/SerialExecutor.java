@@ -3,6 +3,7 @@ package io.tideline.simulator;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 
@@ -15,6 +16,7 @@ final class SerialExecutor implements Executor {
     private final Queue<Due> tasks = new ArrayDeque<>();
     private boolean scheduled;
     private boolean stopped;
+    private boolean runningTask;
 
     private record Due(long atMicros, Runnable task) {}
 
@@ -33,7 +35,35 @@ final class SerialExecutor implements Executor {
         }
     }
 
-    /** To be called when it may no longer be blocked. */
+    /** Returns the way to cancel the task. */
+    Runnable schedule(Runnable task, long delayMillis) {
+        AtomicBoolean cancelled = new AtomicBoolean();
+        Runnable unlessCancelled = () -> {
+            if (!cancelled.get()) {
+                task.run();
+            }
+        };
+        clock.afterMillis(delayMillis, () -> {
+            if (!cancelled.get()) {
+                execute(unlessCancelled);
+            }
+        });
+        return () -> cancelled.set(true);
+    }
+
+    /** Runs a task after each period, counted from the end of its last run. Returns the way to cancel it. */
+    Runnable every(long periodMillis, Runnable task) {
+        AtomicBoolean cancelled = new AtomicBoolean();
+        repeat(periodMillis, task, cancelled);
+        return () -> cancelled.set(true);
+    }
+
+    /** Whether the caller is on this thread. */
+    boolean isRunningTask() {
+        return runningTask;
+    }
+
+    /** To be called when whatever blocked it may have ended. */
     void wake() {
         if (!scheduled && !tasks.isEmpty()) {
             scheduled = true;
@@ -46,10 +76,23 @@ final class SerialExecutor implements Executor {
         tasks.clear();
     }
 
+    private void repeat(long periodMillis, Runnable task, AtomicBoolean cancelled) {
+        clock.afterMillis(
+                periodMillis,
+                () -> execute(() -> {
+                    if (!cancelled.get()) {
+                        task.run();
+                        repeat(periodMillis, task, cancelled);
+                    }
+                }));
+    }
+
     private void runOne() {
         scheduled = false;
         if (!tasks.isEmpty() && !blocked.getAsBoolean()) {
+            runningTask = true;
             tasks.remove().task().run();
+            runningTask = false;
             afterEach.run();
             wake();
         }

@@ -27,7 +27,7 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** One seed's story: faults at random, healing, one lasting fault, healing again, and then the verdict. */
+/** One seed's run: faults at random, healing, one lasting fault, healing again, and then the final checks. */
 final class Simulation {
     private static final long TURBULENCE_MILLIS = 20_000;
     private static final long HEALING_MILLIS = 150_000;
@@ -56,7 +56,11 @@ final class Simulation {
     private final Nemesis nemesis;
     private final List<PartitionClients> clients = new ArrayList<>();
     private final ClusterInspector inspector;
-    private ClassicGroupClients group;
+    private final Fetcher consumer;
+    private final Fetcher committedConsumer;
+    private PartitionId offsetsPartition;
+    private ClassicGroupClients classicGroup;
+    private ConsumerGroupClients consumerGroup;
     private TransactionalClients transactions;
     private long calmAtMillis;
 
@@ -64,6 +68,8 @@ final class Simulation {
         world = new World(seed);
         nemesis = new Nemesis(world);
         inspector = new ClusterInspector(world);
+        consumer = new Fetcher(world, false);
+        committedConsumer = new Fetcher(world, true);
     }
 
     Outcome run() {
@@ -82,7 +88,8 @@ final class Simulation {
                         ? Map.of("cleanup.policy", "compact")
                         : Map.of("cleanup.policy", "compact,delete", "retention.ms", "15000"));
         Topic offsets = create(InternalTopic.OFFSETS.definition(), true);
-        group = new ClassicGroupClients(world, offsets, orders);
+        classicGroup = new ClassicGroupClients(world, offsets, orders);
+        offsetsPartition = classicGroup.offsets.id;
         Topic ledger = create(
                 new TopicSpec(
                         "ledger",
@@ -91,7 +98,9 @@ final class Simulation {
                         Map.of(),
                         Map.of("cleanup.policy", world.anyOf(List.of("compact", "delete")), "retention.ms", "-1")),
                 false);
-        transactions = new TransactionalClients(world, ledger, create(InternalTopic.TRANSACTIONS.definition(), true), offsets);
+        transactions = new TransactionalClients(
+                world, ledger, create(InternalTopic.TRANSACTIONS.definition(), true), offsets, committedConsumer);
+        consumerGroup = new ConsumerGroupClients(world, offsets, List.of(orders, ledger));
 
         turbulence();
         heal();
@@ -120,7 +129,7 @@ final class Simulation {
         world.slowness = 1;
     }
 
-    /** Ends every fault, and waits until each partition is whole and takes writes, or is known to be beyond help. */
+    /** Ends every fault, and waits until each partition is whole and takes writes, or is known to have lost records for good. */
     private void heal() {
         nemesis.heal();
         world.clock.run(500);
@@ -128,14 +137,19 @@ final class Simulation {
                 controller -> world.hosts.forEach(
                         host -> controller.alterNode(new AlterNodeRequest(host.id, NodeState.Duty.NORMAL.name()))),
                 image -> image.nodes().stream().allMatch(node -> node.state().duty() == NodeState.Duty.NORMAL));
-        List<Long> before = clients.stream().map(PartitionClients::acknowledgements).toList();
-        long commitsBefore = group.commits();
+        List<Long> before =
+                clients.stream().map(PartitionClients::acknowledgements).toList();
+        long classicCommitsBefore = classicGroup.commits();
+        long consumerCommitsBefore = consumerGroup.commits();
         long transfersBefore = transactions.commits();
         boolean healed = world.clock.runUntil(
                 () -> endLateMaintenance()
                         && inspector.allNodesAreLive()
-                        && (inspector.isGivenUp(group.id)
-                                || (inspector.isWhole(group.id) && group.commits() > commitsBefore))
+                        && (inspector.isGivenUp(offsetsPartition)
+                                || (inspector.isWhole(offsetsPartition)
+                                        && classicGroup.commits() > classicCommitsBefore
+                                        && consumerGroup.commits() > consumerCommitsBefore
+                                        && consumerGroup.isStable()))
                         && (transactionsAreGivenUp() || transactions.commits() > transfersBefore)
                         && IntStream.range(0, clients.size())
                                 .allMatch(i -> inspector.isGivenUp(clients.get(i).id)
@@ -158,9 +172,7 @@ final class Simulation {
                 .map(node -> new AlterNodeRequest(node.id(), NodeState.Duty.NORMAL.name()))
                 .toList();
         for (AlterNodeRequest request : requests) {
-            world.raft
-                    .leader()
-                    .ifPresent(term -> term.process.control.execute(() -> term.controller.alterNode(request)));
+            world.raft.leader().ifPresent(term -> term.call(controller -> controller.alterNode(request)));
         }
         return requests.isEmpty();
     }
@@ -171,7 +183,7 @@ final class Simulation {
         }
         List<PartitionClients> old =
                 clients.stream().filter(one -> one.name.topic().equals(name)).toList();
-        old.forEach(PartitionClients::stop);
+        old.forEach(PartitionClients::abandon);
         clients.removeAll(old);
         DeleteRequest request = new DeleteRequest(Ids.random(world.random), List.of(name), List.of());
         ask(
@@ -197,47 +209,48 @@ final class Simulation {
 
     private Outcome verdict() {
         clients.forEach(PartitionClients::stop);
-        group.stop();
+        classicGroup.stop();
+        consumerGroup.stop();
+        consumer.stopRewinding();
+        committedConsumer.stopRewinding();
         transactions.stop();
-        // Requests that were held up may yet open one. None may hang, even after an unclean election.
+        // Requests that were held up may yet open a transaction. None may hang, even after an unclean election.
         world.clock.run(Math.max(0, calmAtMillis - world.clock.nowMillis()) + 2_000);
         if (!world.clock.runUntil(
-                () -> Stream.concat(Stream.of(group.id), transactions.partitions().stream())
+                () -> Stream.concat(Stream.of(offsetsPartition), transactions.partitions().stream())
                                 .anyMatch(id -> inspector.isGivenUp(id) && !inspector.isUnclean(id))
                         || transactions.areSettled(),
                 HEALING_MILLIS)) {
             throw new AssertionError("A transaction hangs");
         }
-        if (!world.clock.runUntil(
-                () -> partitions().stream()
-                        .allMatch(id -> (inspector.isGivenUp(id) && !inspector.isUnclean(id))
-                                || inspector.isIdentical(id)),
-                HEALING_MILLIS)) {
-            throw new AssertionError("The replicas never became identical");
+        if (!world.clock.runUntil(() -> unreadPartitions().isEmpty() && replicasAreIdentical(), HEALING_MILLIS)) {
+            throw new AssertionError(
+                    replicasAreIdentical()
+                            ? "A consumer never reached the end of " + unreadPartitions()
+                            : "The replicas never became identical");
         }
-        // Settled now, since retention may yet delete the damage while the rest is being read.
+        consumer.stop();
+        committedConsumer.stop();
+        // Decided now, since retention may yet delete the damage while the rest is being read.
         List<PartitionId> givenUp =
                 partitions().stream().filter(inspector::isGivenUp).toList();
         long acknowledged = 0;
         for (PartitionClients one : clients) {
             if (!givenUp.contains(one.id)) {
-                List<Verdict> verdicts = inspector.copies(one).stream()
-                        .map(one.history::check)
-                        .toList();
+                List<Verdict> verdicts =
+                        inspector.copies(one).stream().map(one.history::check).toList();
                 verdicts.forEach(Verdict::assertIntact);
                 acknowledged += verdicts.get(0).acknowledged();
             } else if (inspector.isUnclean(one.id) && inspector.isIdentical(one.id)) {
                 inspector.copies(one);
             }
         }
-        if (!givenUp.contains(group.id) && Collections.disjoint(givenUp, transactions.partitions())) {
+        if (!givenUp.contains(offsetsPartition) && Collections.disjoint(givenUp, transactions.partitions())) {
             transactions.check(inspector);
         }
-        if (!givenUp.contains(group.id)) {
-            assertThat(group.fetchAll())
-                    .as("the group's offsets can be fetched")
-                    .isTrue();
-            assertThat(group.history.check(List.of()).anomalies()).isEmpty();
+        if (!givenUp.contains(offsetsPartition)) {
+            classicGroup.offsets.check();
+            consumerGroup.offsets.check();
         }
         world.clock.run(1_000);
         inspector.assertHoldsNothingBut(partitions());
@@ -245,9 +258,7 @@ final class Simulation {
                 partitions().stream().map(inspector::cleaning).toList();
         return new Outcome(
                 cleaning.size(),
-                (int) givenUp.stream()
-                        .filter(id -> !inspector.isUnclean(id))
-                        .count(),
+                (int) givenUp.stream().filter(id -> !inspector.isUnclean(id)).count(),
                 (int) cleaning.stream()
                         .filter(bounds -> bounds.startOffset() > 0)
                         .count(),
@@ -255,7 +266,7 @@ final class Simulation {
                         .filter(bounds -> bounds.purgeFloor() > 0)
                         .count(),
                 acknowledged,
-                group.commits(),
+                classicGroup.commits() + consumerGroup.commits(),
                 transactions.commits(),
                 world.invariants.handovers(),
                 world.invariants.moves(),
@@ -264,14 +275,31 @@ final class Simulation {
                 world.clock.digest());
     }
 
+    private boolean replicasAreIdentical() {
+        return partitions().stream()
+                .allMatch(id -> (inspector.isGivenUp(id) && !inspector.isUnclean(id)) || inspector.isIdentical(id));
+    }
+
+    private List<PartitionId> unreadPartitions() {
+        // A transaction whose records or coordinator are destroyed may hold back the last stable offset for good.
+        return Stream.concat(
+                        consumer.behind().stream(),
+                        committedConsumer.behind().stream().filter(id -> !transactionsAreGivenUp()))
+                .filter(id -> !inspector.isGivenUp(id))
+                .toList();
+    }
+
     private List<PartitionId> partitions() {
-        return Stream.of(clients.stream().map(one -> one.id), Stream.of(group.id), transactions.partitions().stream())
+        return Stream.of(
+                        clients.stream().map(one -> one.id),
+                        Stream.of(offsetsPartition),
+                        transactions.partitions().stream())
                 .flatMap(ids -> ids)
                 .toList();
     }
 
     private boolean transactionsAreGivenUp() {
-        return inspector.isGivenUp(group.id)
+        return inspector.isGivenUp(offsetsPartition)
                 || transactions.partitions().stream().anyMatch(inspector::isGivenUp);
     }
 
@@ -287,7 +315,7 @@ final class Simulation {
     private Topic create(String name, int partitions, int replicas, Map<String, String> settings) {
         Topic topic = create(new TopicSpec(name, partitions, replicas, Map.of(), settings), false);
         for (int index = 0; index < partitions; index++) {
-            clients.add(new PartitionClients(world, topic, index));
+            clients.add(new PartitionClients(world, topic, index, consumer));
         }
         return topic;
     }
@@ -308,9 +336,7 @@ final class Simulation {
     private void ask(Consumer<Controller> call, Predicate<ClusterImage> done) {
         boolean answered = world.clock.runUntil(
                 () -> {
-                    world.raft
-                            .leader()
-                            .ifPresent(term -> term.process.control.execute(() -> call.accept(term.controller)));
+                    world.raft.leader().ifPresent(term -> term.call(call));
                     return done.test(world.raft.image());
                 },
                 HEALING_MILLIS);

@@ -9,24 +9,23 @@ import io.tideline.coordinator.transaction.TransactionCoordinator;
 import io.tideline.coordinator.transaction.TransactionPartitions;
 import io.tideline.coordinator.transaction.TransactionResult;
 import io.tideline.coordinator.transaction.TransactionVerifier;
-import io.tideline.log.replication.AppendResult;
-import io.tideline.log.replication.CommitOutcome;
-import io.tideline.log.replication.Leader;
-import io.tideline.log.segment.ReadRange;
 import io.tideline.log.segment.Records;
 import io.tideline.metadata.image.InternalTopic;
 import io.tideline.metadata.image.Topic;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.PartitionId;
+import io.tideline.protocol.message.Apis;
 import io.tideline.protocol.message.OffsetCommitRequest;
 import io.tideline.protocol.message.OffsetCommitRequest.OffsetCommitRequestPartition;
 import io.tideline.protocol.message.OffsetCommitRequest.OffsetCommitRequestTopic;
 import io.tideline.protocol.message.OffsetFetchRequest.OffsetFetchRequestTopics;
+import io.tideline.protocol.record.BatchRecord;
 import io.tideline.protocol.record.RecordBatch;
 import io.tideline.protocol.record.RecordBatchBuilder;
 import io.tideline.protocol.wire.Message;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -39,16 +38,17 @@ import java.util.stream.Stream;
 
 /**
  * Two transactional producers, one with an epoch for each transaction and one without. A transfer is a debit in one
- * partition, a credit in another, and its number as a group's offset. They abort, restart and fall asleep at random, and
- * any of their requests may arrive again much later.
+ * partition, a credit in another, and its number as a group's offset. They abort, restart and pause at random, and any
+ * of their requests may arrive again much later. A consumer reads both partitions with {@code read_committed}.
  */
 final class TransactionalClients {
-    private static final String GROUP = "tellers";
+    private static final String GROUP = "transfers";
     private static final int TIMEOUT_MILLIS = 3_000;
     private static final int REQUEST_TIMEOUT_MILLIS = 1_000;
 
-    /** Past any log's start, so that no offset may ever expire. */
-    private static final long FIRST_OFFSET = 1_000_000;
+    private static final long FIRST_OFFSET = GroupOffsetClient.FIRST_OFFSET;
+    /** From the next version on, a Produce adds its partition to the transaction. */
+    private static final int OLD_PRODUCE_VERSION = 11;
 
     private enum Intent {
         NONE,
@@ -62,12 +62,15 @@ final class TransactionalClients {
     private final PartitionId coordinatorPartition;
     private final PartitionId offsets;
 
-    /** Whether each transfer was to commit, by teller and number. */
+    /** Whether each transfer was to commit, by producer and number. */
     private final Map<String, Intent> intents = new LinkedHashMap<>();
+
+    /** For each account, the offset at which the consumer has read each transfer. */
+    private final List<Map<String, Long>> consumed = List.of(new HashMap<>(), new HashMap<>());
 
     private boolean stopped;
 
-    TransactionalClients(World world, Topic ledger, Topic transactionTopic, Topic offsetsTopic) {
+    TransactionalClients(World world, Topic ledger, Topic transactionTopic, Topic offsetsTopic, Fetcher consumer) {
         this.world = world;
         this.ledger = ledger;
         this.accounts = List.of(new PartitionId(ledger.id(), 0), new PartitionId(ledger.id(), 1));
@@ -75,10 +78,13 @@ final class TransactionalClients {
         this.offsets = InternalTopic.partitionOf(GROUP, offsetsTopic);
         new Producer(0).start(ProducerIdAndEpoch.NONE);
         new Producer(1).start(ProducerIdAndEpoch.NONE);
-        audit();
+        for (PartitionId account : accounts) {
+            consumer.assign(
+                    new FetchPosition(world, ledger, account.index(), record -> onConsumed(account, record), () -> {}));
+        }
     }
 
-    /** But for that of the offsets. */
+    /** All that they write to, except the partition of the offsets topic. */
     List<PartitionId> partitions() {
         return List.of(accounts.get(0), accounts.get(1), coordinatorPartition);
     }
@@ -87,7 +93,7 @@ final class TransactionalClients {
         return intents.values().stream().filter(Intent.CONFIRMED::equals).count();
     }
 
-    /** Whatever is open is left so. */
+    /** Open transactions are left to time out. */
     void stop() {
         stopped = true;
     }
@@ -114,6 +120,9 @@ final class TransactionalClients {
         assertThat(intents.keySet())
                 .filteredOn(transfer -> intents.get(transfer) == Intent.CONFIRMED)
                 .allMatch(shown::contains, "shows");
+        consumed.forEach(read -> assertThat(read.keySet())
+                .as("the transfers that the consumer has read")
+                .hasSameElementsAs(shown));
         List<Long> expected = IntStream.range(0, 2)
                 .mapToObj(producer -> shown.stream()
                         .filter(transfer -> transfer.startsWith(producer + ":"))
@@ -151,24 +160,19 @@ final class TransactionalClients {
                 .toList();
     }
 
-    /** Reads the newest stable records of any leader. */
-    private void audit() {
-        if (stopped) {
+    private void onConsumed(PartitionId account, BatchRecord record) {
+        if (world.invariants.mayHaveLostRecords(account) || world.invariants.mayHaveLostRecords(coordinatorPartition)) {
             return;
         }
-        PartitionId id = world.anyOf(accounts);
-        world.anyLeader(id).flatMap(process -> process.store.log(id)).ifPresent(log -> {
-            long stable = log.state().stableOffset();
-            long from = Math.max(log.state().startOffset(), stable - 6);
-            if (from < stable
-                    && log.isInMemory(from)
-                    && !world.invariants.mayHaveLostRecords(id)
-                    && !world.invariants.mayHaveLostRecords(coordinatorPartition)) {
-                assertThat(committedIn(log.readMemory(new ReadRange(from, stable, 1 << 20, true).markingAborted(true))))
-                        .allMatch(transfer -> intents.get(transfer) != Intent.NONE, "was asked to commit");
-            }
-        });
-        world.clock.afterMillis(300, this::audit);
+        String transfer = new String(record.key(), UTF_8);
+        if (intents.get(transfer) == Intent.NONE) {
+            throw new AssertionError(
+                    "Transfer %s shows in %s, and was never asked to commit".formatted(transfer, account));
+        }
+        Long earlier = consumed.get(account.index()).put(transfer, record.offset());
+        if (earlier != null && earlier != record.offset()) {
+            throw new AssertionError("Transfer %s shows twice in %s".formatted(transfer, account));
+        }
     }
 
     private final class Producer {
@@ -181,7 +185,7 @@ final class TransactionalClients {
 
         Producer(int index) {
             this.index = index;
-            this.id = "teller-" + index;
+            this.id = "producer-" + index;
             this.movesEpoch = index == 0;
         }
 
@@ -239,34 +243,25 @@ final class TransactionalClients {
         }
 
         private void write(int account, String transfer, ProducerIdAndEpoch sender, Runnable then) {
-            PartitionId partition = accounts.get(account);
             int sequence = sequences[account]++;
-            through(
-                    partition,
-                    sender,
+            int version = movesEpoch ? Apis.PRODUCE.maxVersion() : OLD_PRODUCE_VERSION;
+            send(
+                    accounts.get(account),
                     (process, reply) -> {
                         RecordBatch batch = new RecordBatchBuilder()
                                 .producer(sender.id(), sender.epoch(), sequence)
                                 .add(world.wallMillis(), transfer.getBytes(UTF_8), new byte[300])
                                 .build();
                         batch.stampTransactional();
-                        Leader leader = process.replicas.leader(partition);
-                        AppendResult result = leader == null ? null : leader.append(batch, true);
-                        if (result instanceof AppendResult.Appended appended) {
-                            leader.awaitCommit(
-                                    appended.endOffset(),
-                                    outcome -> reply.accept(
-                                            outcome == CommitOutcome.COMMITTED
-                                                    ? ErrorCode.NONE
-                                                    : ErrorCode.REQUEST_TIMED_OUT));
-                        } else {
-                            reply.accept(
-                                    result instanceof AppendResult.Refused refused
-                                            ? refused.refusal().error()
-                                            : ErrorCode.NOT_LEADER_OR_FOLLOWER);
-                        }
+                        process.handlers.produce(
+                                ledger,
+                                account,
+                                batch,
+                                id,
+                                version,
+                                response -> reply.accept(TransactionResult.of(ErrorCode.of(response.errorCode()))));
                     },
-                    then);
+                    orRestart(then));
         }
 
         private void commitOffset(int transfer, ProducerIdAndEpoch sender, Runnable then) {
@@ -278,8 +273,7 @@ final class TransactionalClients {
                             Message.NO_UUID,
                             List.of(new OffsetCommitRequestPartition(index, FIRST_OFFSET + transfer, -1, "")))))
                     .build();
-            through(
-                    offsets,
+            sendVerified(
                     sender,
                     (process, reply) -> {
                         // Offsets have no sequence, so within one epoch nothing could tell a late copy from a new
@@ -307,7 +301,7 @@ final class TransactionalClients {
             intents.put(transfer, commits ? Intent.ASKED : Intent.NONE);
             coordinate(
                     (coordinator, reply) -> {
-                        // Nor a late end from the next one's.
+                        // Within one epoch, nothing could tell a late EndTxn from that of the next transaction.
                         if (movesEpoch || mine == number) {
                             coordinator.end(id, sender, commits, movesEpoch, reply);
                         }
@@ -322,39 +316,29 @@ final class TransactionalClients {
                     });
         }
 
-        private void through(
-                PartitionId partition,
-                ProducerIdAndEpoch sender,
-                BiConsumer<NodeProcess, Consumer<ErrorCode>> write,
-                Runnable then) {
-            send(
-                    partition,
-                    (process, reply) -> process.whenWritable(
-                            partition,
-                            sender.id(),
-                            unpin -> process.transactions
-                                    .verifier()
-                                    .verify(
-                                            new TransactionVerifier.Writer(id, sender, movesEpoch),
-                                            List.of(partition),
-                                            verdicts -> {
-                                                ErrorCode verdict = verdicts.apply(partition);
-                                                if (verdict == ErrorCode.NONE) {
-                                                    write.accept(
-                                                            process,
-                                                            error -> reply.accept(TransactionResult.of(error)));
-                                                } else {
-                                                    reply.accept(TransactionResult.of(verdict));
-                                                }
-                                                unpin.run();
-                                            })),
+        /** Sends a write to the offsets topic, which the transaction's coordinator has to let in. */
+        private void sendVerified(
+                ProducerIdAndEpoch sender, BiConsumer<NodeProcess, Consumer<ErrorCode>> write, Runnable then) {
+            TransactionVerifier.Writer writer = new TransactionVerifier.Writer(id, sender, movesEpoch);
+            sendToLoop(
+                    offsets,
+                    (process, reply) -> process.store.whenRoom(() -> process.transactions
+                            .verifier()
+                            .verify(writer, List.of(offsets), verdicts -> {
+                                ErrorCode verdict = verdicts.apply(offsets);
+                                if (verdict == ErrorCode.NONE) {
+                                    write.accept(process, error -> reply.accept(TransactionResult.of(error)));
+                                } else {
+                                    reply.accept(TransactionResult.of(verdict));
+                                }
+                            })),
                     orRestart(then));
         }
 
         private void coordinate(
                 BiConsumer<TransactionCoordinator, Consumer<TransactionResult>> action,
                 Consumer<TransactionResult> then) {
-            send(
+            sendToLoop(
                     coordinatorPartition,
                     (process, reply) -> process.transactions.with(
                             id,
@@ -374,6 +358,18 @@ final class TransactionalClients {
         }
     }
 
+    /** As {@link #send}, for a request that goes straight to a coordinator on the node's loop. */
+    private void sendToLoop(
+            PartitionId partition,
+            BiConsumer<NodeProcess, Consumer<TransactionResult>> request,
+            Consumer<TransactionResult> then) {
+        send(
+                partition,
+                (process, reply) -> process.loop.execute(
+                        () -> request.accept(process, outcome -> world.reply(() -> reply.accept(outcome)))),
+                then);
+    }
+
     /** Tries until an answer comes that trying again would not change. */
     private void send(
             PartitionId partition,
@@ -388,6 +384,7 @@ final class TransactionalClients {
                 ErrorCode.PRODUCER_FENCED,
                 ErrorCode.INVALID_PRODUCER_EPOCH,
                 ErrorCode.INVALID_TXN_STATE,
+                ErrorCode.TRANSACTION_ABORTABLE,
                 ErrorCode.INVALID_PRODUCER_ID_MAPPING,
                 ErrorCode.OUT_OF_ORDER_SEQUENCE_NUMBER);
 
@@ -418,14 +415,12 @@ final class TransactionalClients {
 
         private void deliver() {
             world.anyLeader(partition)
-                    .ifPresent(process -> process.loop.execute(() -> request.accept(
-                            process,
-                            outcome -> world.reply(() -> {
-                                if (!answered && FINAL.contains(outcome.error())) {
-                                    answered = true;
-                                    then.accept(outcome);
-                                }
-                            }))));
+                    .ifPresent(process -> request.accept(process, outcome -> {
+                        if (!answered && FINAL.contains(outcome.error())) {
+                            answered = true;
+                            then.accept(outcome);
+                        }
+                    }));
         }
     }
 }

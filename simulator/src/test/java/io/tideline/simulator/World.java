@@ -15,7 +15,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.helpers.MessageFormatter;
 
-/** All that one seed's run consists of. */
+/** The hosts, network, clock and random source of one run, and the settings that its seed has drawn. */
 final class World {
     private static final Logger LOG = LoggerFactory.getLogger(World.class);
 
@@ -39,13 +39,16 @@ final class World {
     /** On some seeds a new replica takes seconds to catch up. */
     final long catchUpRate;
 
+    /** On some seeds a node has room for one small fetch session only. */
+    final long fetchSessionBytes;
+
     /** Stretches every delay of network and disk, which is the same as shrinking every timeout. */
     int slowness = 1;
 
     /** Whether clients lose replies and act on old metadata. */
     boolean turbulent;
 
-    /** Past those that plain producers give themselves. */
+    /** The last that a transaction coordinator has given out. */
     long lastProducerId = 100;
 
     World(long seed) {
@@ -60,11 +63,15 @@ final class World {
                 anyOf(List.of("1000", "3000", "10000")),
                 "delete.retention.ms",
                 anyOf(List.of("500", "2000", "8000")),
+                // Some records are stamped far in the future, which must not keep their segments from expiring.
+                "message.timestamp.after.max.ms",
+                Long.toString(Long.MAX_VALUE),
                 "min.cleanable.dirty.ratio",
                 anyOf(List.of("0.01", "0.5")));
         compactionBytes = anyOf(List.of(1_200L, 1L << 20));
         producerBytes = anyOf(List.of(100L, 3_000L, 1L << 20));
         catchUpRate = anyOf(List.of(30_000L, 1L << 30));
+        fetchSessionBytes = chance(20) ? 2_500 : 1 << 20;
         int size = List.of(1, 3, 3, 3, 3, 4, 5, 5).get(random.nextInt(8));
         int voterCount = size == 1 ? 1 : size == 5 && random.nextBoolean() ? 5 : 3;
         // Such a cluster is at the older version until faults have restarted each node on the new release.
@@ -98,12 +105,12 @@ final class World {
         return (long) slowness * (1 + random.nextInt(chance(3) ? 20 * usualMicros : usualMicros));
     }
 
-    /** Of a disk's operation or a commit. */
+    /** The longest that a disk operation or a metadata commit can take. */
     long longestDelayMillis() {
         return slowness * 60L;
     }
 
-    /** Lets go on whatever a fault has held up. */
+    /** Resumes the threads and connections that a fault has blocked. */
     void wakeAll() {
         hosts.forEach(Host::wake);
         network.wake();
@@ -127,6 +134,16 @@ final class World {
                 : claimants.stream()
                         .max(Comparator.comparingInt(
                                 process -> process.replicas.leader(id).epoch()));
+    }
+
+    /** Where a client sends a request for a partition: as {@link #anyLeader}, but in turbulent times now and then anywhere. */
+    Optional<NodeProcess> nodeFor(PartitionId id) {
+        return turbulent && chance(3) ? anyNode() : anyLeader(id);
+    }
+
+    /** Empty if the one that is drawn does not take requests. */
+    Optional<NodeProcess> anyNode() {
+        return Optional.ofNullable(anyOf(hosts).process).filter(NodeProcess::takesRequests);
     }
 
     void note(String format, Object... arguments) {

@@ -69,7 +69,8 @@ public final class PartitionRouter {
     public LeaderAndEpoch leadership(ClusterImage known, PartitionId id, PartitionMetadata partition) {
         ToLeader.Superseded superseded = successors.get(id);
         if (superseded != null && superseded.leaderEpoch() > partition.leaderEpoch()) {
-            return new LeaderAndEpoch(known.node(superseded.leader()).filter(node -> !node.fenced()), superseded.leaderEpoch());
+            return new LeaderAndEpoch(
+                    known.node(superseded.leader()).filter(node -> !node.fenced()), superseded.leaderEpoch());
         }
         return new LeaderAndEpoch(
                 known.node(partition.leader()).filter(node -> known.isLive(node.id(), partition.leaderNodeEpoch())),

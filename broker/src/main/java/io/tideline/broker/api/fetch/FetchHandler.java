@@ -51,7 +51,7 @@ public final class FetchHandler implements CheckingHandler<FetchRequest, FetchRe
     private final FetchSessionCache sessions;
 
     /** {@code maxResponseBytes} bounds the memory that one connection's answer takes, its first batch aside. */
-    FetchHandler(
+    public FetchHandler(
             MetadataCache metadata,
             PartitionRouter router,
             Shard shard,
@@ -132,7 +132,8 @@ public final class FetchHandler implements CheckingHandler<FetchRequest, FetchRe
 
         void start() {
             if (!metadata.hasController()) {
-                // Another node may lead by now, so even idle partitions must be checked before they are reported unchanged.
+                // Another node may lead by now, so even idle partitions must be checked before they are reported
+                // unchanged.
                 session.wakeAll();
             }
             session.onDue(this::requestPass);

@@ -8,7 +8,7 @@ import java.util.function.LongSupplier;
 import java.util.random.RandomGenerator;
 
 /** A node's fetch sessions, as far as it has memory for them. A consumer without one names all its partitions each time. */
-final class FetchSessionCache {
+public final class FetchSessionCache {
     private static final int FIRST_EPOCH = 0;
     private static final int FINAL_EPOCH = -1;
 
@@ -33,7 +33,7 @@ final class FetchSessionCache {
     private final Map<Integer, FetchSession> leastRecentFirst = new LinkedHashMap<>(16, 0.75f, true);
     private long partitions;
 
-    FetchSessionCache(long memoryBytes, LongSupplier nowMillis, RandomGenerator random) {
+    public FetchSessionCache(long memoryBytes, LongSupplier nowMillis, RandomGenerator random) {
         this.mostPartitions = memoryBytes / BYTES_PER_PARTITION;
         this.nowMillis = nowMillis;
         this.random = random;

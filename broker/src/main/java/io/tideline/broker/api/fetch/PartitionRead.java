@@ -62,7 +62,8 @@ final class PartitionRead {
             refusal = notLed.error();
             redirect = notLed.redirect();
         } else if (!rack.isEmpty() && reader.mayRedirect()) {
-            preferredReplica = router.followerIn(rack, id, reader::isReplicatingTo).orElse(NONE);
+            preferredReplica =
+                    router.followerIn(rack, id, reader::isReplicatingTo).orElse(NONE);
         }
     }
 

@@ -20,7 +20,7 @@ import java.util.OptionalLong;
 import java.util.function.Consumer;
 
 /** Moves the log start offset of partitions, and answers once that is durable on all their in-sync replicas. */
-final class DeleteRecordsHandler implements ApiHandler<DeleteRecordsRequest, DeleteRecordsResponse> {
+public final class DeleteRecordsHandler implements ApiHandler<DeleteRecordsRequest, DeleteRecordsResponse> {
     private static final long HIGH_WATERMARK = -1;
 
     /** Bounds how long the request of a client that has gone away is kept. */
@@ -29,7 +29,7 @@ final class DeleteRecordsHandler implements ApiHandler<DeleteRecordsRequest, Del
     private final PartitionRouter router;
     private final Shard shard;
 
-    DeleteRecordsHandler(PartitionRouter router, Shard shard) {
+    public DeleteRecordsHandler(PartitionRouter router, Shard shard) {
         this.router = router;
         this.shard = shard;
     }

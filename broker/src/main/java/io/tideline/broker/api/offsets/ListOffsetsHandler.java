@@ -24,7 +24,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 
 /** Finds a partition's earliest or latest offset, the first record at or after a timestamp, or the greatest timestamp. */
-final class ListOffsetsHandler implements ApiHandler<ListOffsetsRequest, ListOffsetsResponse> {
+public final class ListOffsetsHandler implements ApiHandler<ListOffsetsRequest, ListOffsetsResponse> {
     private static final long LATEST = -1;
     private static final long EARLIEST = -2;
     private static final long MAX_TIMESTAMP = -3;
@@ -52,7 +52,7 @@ final class ListOffsetsHandler implements ApiHandler<ListOffsetsRequest, ListOff
     private final PartitionRouter router;
     private final Shard shard;
 
-    ListOffsetsHandler(PartitionRouter router, Shard shard) {
+    public ListOffsetsHandler(PartitionRouter router, Shard shard) {
         this.router = router;
         this.shard = shard;
     }

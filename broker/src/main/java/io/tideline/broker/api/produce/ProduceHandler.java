@@ -37,7 +37,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Appends batches, and answers when the request's {@code acks} say. */
-final class ProduceHandler implements CheckingHandler<ProduceRequest, ProduceResponse> {
+public final class ProduceHandler implements CheckingHandler<ProduceRequest, ProduceResponse> {
     private static final short ACKS_ALL = -1;
     private static final short ACKS_NONE = 0;
     private static final short ACKS_LEADER = 1;
@@ -72,7 +72,7 @@ final class ProduceHandler implements CheckingHandler<ProduceRequest, ProduceRes
     private final Counter producedBytes;
     private final Counter failedBatches;
 
-    ProduceHandler(
+    public ProduceHandler(
             MetadataCache metadata,
             PartitionRouter router,
             Shard shard,
