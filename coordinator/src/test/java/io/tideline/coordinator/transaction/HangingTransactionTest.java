@@ -62,6 +62,19 @@ class HangingTransactionTest {
     }
 
     @Test
+    void coordinatorThatIsStillLoadingDisownsNothing() {
+        producer.write(1, "known");
+        // The next leader cannot load until its follower has the record that this write adds.
+        node.followerHangs = true;
+        producer.write(0, "unverified");
+        node.reelect();
+
+        passTwoSweeps();
+
+        assertThat(second.contents()).containsExactly("known");
+    }
+
+    @Test
     void producersNextTransactionDoesNotCommitTheHangingOne() {
         first.append(producer.identity, 0, "hanging");
         producer.init(TestProducer.TIMEOUT_MILLIS);
