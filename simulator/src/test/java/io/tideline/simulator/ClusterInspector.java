@@ -201,7 +201,10 @@ final class ClusterInspector {
         return read.join();
     }
 
-    /** The offset up to which a repair needs a copy. A segment that has to be written anew is repaired whole or not at all. */
+    /**
+     * The offset up to which a repair needs a copy. A segment that has to be written anew is repaired whole or not at
+     * all.
+     */
     private long neededFor(ReplicaLog log, long damage) {
         Topic topic = world.raft.image().topic(log.name().partition().topicId()).orElseThrow();
         return damage >= log.state().startOffset()

@@ -28,9 +28,9 @@ import java.util.stream.Stream;
 /**
  * A group of three members of the consumer protocol (KIP-848), which commit, and now and then leave, crash or pause.
  *
- * <p>A member that has been removed reads on until it hears of that, so two can believe that they own a partition. What must
- * hold is that no epoch gives a partition to two members, and that once the next member has been given a partition, the
- * coordinator takes no commit from one that has not let go of it.
+ * <p>A member that has been removed reads on until it hears of that, so two can believe that they own a partition. What
+ * must hold is that no epoch gives a partition to two members, and that once the next member has been given a
+ * partition, the coordinator takes no commit from one that has not let go of it.
  */
 final class ConsumerGroupClients {
     static final Duration SESSION_TIMEOUT = Duration.ofSeconds(3);

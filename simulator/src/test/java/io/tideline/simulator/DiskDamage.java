@@ -8,8 +8,9 @@ import java.nio.file.Path;
 import java.util.List;
 
 /**
- * The faults that destroy data. Each returns a task that starts the node again. Loss that a node can detect is injected freely,
- * since the cluster must then refuse to serve a shortened log. Loss that it may not detect hits one node at a time.
+ * The faults that destroy data. Each returns a task that starts the node again. Loss that a node can detect is injected
+ * freely, since the cluster must then refuse to serve a shortened log. Loss that it may not detect hits one node at a
+ * time.
  */
 final class DiskDamage {
     private static final Path JOURNAL = MemoryDisk.ROOT.resolve("journal");

@@ -124,7 +124,10 @@ final class FetchPosition {
         });
     }
 
-    /** Leaves out aborted transactions as Kafka's consumer does: from each listed offset to that producer's next abort marker. */
+    /**
+     * Leaves out aborted transactions as Kafka's consumer does: from each listed offset to that producer's next abort
+     * marker.
+     */
     private void read(PartitionData data) {
         boolean readCommitted = data.abortedTransactions() != null;
         Queue<AbortedTransaction> listed = new ArrayDeque<>(readCommitted ? data.abortedTransactions() : List.of());

@@ -18,9 +18,9 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * A consumer of several partitions, with an incremental fetch session at each node (KIP-227). It names a partition only when
- * its position has changed, and stays with a node until an error or a timeout sends it away. So a session that misses new
- * records leaves it behind for good, which the end of a run checks.
+ * A consumer of several partitions, with an incremental fetch session at each node (KIP-227). It names a partition only
+ * when its position has changed, and stays with a node until an error or a timeout sends it away. So a session that
+ * misses new records leaves it behind for good, which the end of a run checks.
  */
 final class Fetcher {
     private static final long REQUEST_TIMEOUT_MILLIS = 1_500;

@@ -48,7 +48,10 @@ final class GroupOffsetClient {
         this.history = checker.group(groupId);
     }
 
-    /** A group with no offsets may be forgotten, and would then count its generations anew. So its members wait for this. */
+    /**
+     * A group with no offsets may be forgotten, and would then count its generations anew. So its members wait for
+     * this.
+     */
     void commitFirstOffset(Runnable then) {
         if (!hasOffset) {
             commit(OffsetCommitRequest.builder().generationIdOrMemberEpoch(-1), -1, partitions.get(0), error -> {

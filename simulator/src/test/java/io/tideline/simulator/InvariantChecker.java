@@ -42,7 +42,10 @@ final class InvariantChecker {
             throw new AssertionError("A log that nothing should delete from starts at " + offset);
         };
 
-        /** A shortened log was elected, uncleanly or after more faults than are survived, and the controller had cause to warn. */
+        /**
+         * A shortened log was elected, uncleanly or after more faults than are survived, and the controller had cause
+         * to warn.
+         */
         boolean mayHaveLostRecords;
 
         /** By epoch, the end of what its leader took before it was asked to hand over: all that acks=1 has acknowledged. */

@@ -6,7 +6,10 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
-/** Connections between processes, over links that can be cut one way. Like TCP, a connection loses messages only by ending. */
+/**
+ * Connections between processes, over links that can be cut one way. Like TCP, a connection loses messages only by
+ * ending.
+ */
 final class Network {
     private static final long SILENCE_MILLIS = 3_000;
     private static final long DIAL_MILLIS = 2_000;

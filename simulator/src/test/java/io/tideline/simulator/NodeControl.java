@@ -18,8 +18,8 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * One process's control plane: the production {@link ControllerLink} and controlled shutdown, on a simulated loop, network and
- * data folder.
+ * One process's control plane: the production {@link ControllerLink} and controlled shutdown, on a simulated loop,
+ * network and data folder.
  */
 final class NodeControl {
     final SimulatedScheduler scheduler;

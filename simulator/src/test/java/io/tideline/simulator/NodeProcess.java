@@ -46,7 +46,10 @@ import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 import java.util.random.RandomGenerator;
 
-/** One process of a node, from its start to its end: the production store, replicas, coordinators and request handlers, on simulated threads. */
+/**
+ * One process of a node, from its start to its end: the production store, replicas, coordinators and request handlers,
+ * on simulated threads.
+ */
 final class NodeProcess implements ReplicationContext, ShardContext, CoordinatorContext, ImageListener {
     /** Small, so that the journal wraps, the tail evicts and checkpoints overlap many times in a run. */
     private static final StoreConfig STORE = new StoreConfig(256 << 10, 32 << 10, 8 << 10, 2 << 20, 25 << 10, 0);

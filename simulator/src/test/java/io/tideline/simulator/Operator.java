@@ -22,7 +22,10 @@ final class Operator {
         this.world = world;
     }
 
-    /** Returns a cancellation, or nothing. Only the replica count of "audit" changes, as the others must outlast a fault. */
+    /**
+     * Returns a cancellation, or nothing. Only the replica count of "audit" changes, as the others must outlast a
+     * fault.
+     */
     Runnable moveAnyPartition() {
         Topic topic = world.anyOf(world.raft.image().topics().stream()
                 .sorted(Comparator.comparing(Topic::name))

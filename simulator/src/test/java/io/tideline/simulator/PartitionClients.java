@@ -32,8 +32,8 @@ import java.util.function.LongConsumer;
 import java.util.stream.Stream;
 
 /**
- * The clients of one partition: an idempotent producer, producers that try once, a consumer, and an admin client that looks up
- * offsets and deletes records. They ask whichever node takes itself for the leader, rightly or not.
+ * The clients of one partition: an idempotent producer, producers that try once, a consumer, and an admin client that
+ * looks up offsets and deletes records. They ask whichever node takes itself for the leader, rightly or not.
  */
 final class PartitionClients {
     private static final long REQUEST_TIMEOUT_MILLIS = 1_000;

@@ -36,7 +36,10 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 
-/** One process's production handlers for records, as clients call them. Each callback runs at most once, and never at once. */
+/**
+ * One process's production handlers for records, as clients call them. Each callback runs at most once, and never at
+ * once.
+ */
 final class RequestHandlers {
     /** Its threads start only for a compressed batch, which no simulated client sends. */
     private static final CodecThreads CODECS = new CodecThreads(1 << 20);

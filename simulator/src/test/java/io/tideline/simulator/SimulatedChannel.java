@@ -41,7 +41,10 @@ final class SimulatedChannel implements MessageChannel {
         });
     }
 
-    /** Returns the end of the process that dials. The other process is given its own, and the greeting that comes over it. */
+    /**
+     * Returns the end of the process that dials. The other process is given its own, and the greeting that comes over
+     * it.
+     */
     static SimulatedChannel connect(Network network, NodeProcess from, NodeProcess to) {
         Network.End end = network.connect(from, to, process -> process.controlLoop);
         SimulatedChannel near = new SimulatedChannel(end, from.control.scheduler);

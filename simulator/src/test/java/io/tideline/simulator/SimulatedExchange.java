@@ -7,9 +7,9 @@ import io.tideline.protocol.wire.Message;
 import java.util.function.Consumer;
 
 /**
- * One client request at a node, in place of its connection. The response may be late or lost. In turbulent times the node is
- * now and then short of memory for a Fetch. Record buffers are released when a listener would release them, so a handler
- * that uses one afterwards fails the run.
+ * One client request at a node, in place of its connection. The response may be late or lost. In turbulent times the
+ * node is now and then short of memory for a Fetch. Record buffers are released when a listener would release them, so
+ * a handler that uses one afterwards fails the run.
  */
 final class SimulatedExchange<R extends Message> implements Exchange<R> {
     static final Caller CALLER = new Caller(Caller.ANONYMOUS, "127.0.0.1", "simulated");

@@ -129,7 +129,10 @@ final class Simulation {
         world.slowness = 1;
     }
 
-    /** Ends every fault, and waits until each partition is whole and takes writes, or is known to have lost records for good. */
+    /**
+     * Ends every fault, and waits until each partition is whole and takes writes, or is known to have lost records for
+     * good.
+     */
     private void heal() {
         nemesis.heal();
         world.clock.run(500);

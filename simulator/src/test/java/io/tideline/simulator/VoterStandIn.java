@@ -12,8 +12,8 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * A node's place among the voters of the {@link RaftStandIn}, which never change. A voter on an empty or outdated folder asks
- * the controller to be admitted again, as a real one does, though the stand-in counts its vote all along.
+ * A node's place among the voters of the {@link RaftStandIn}, which never change. A voter on an empty or outdated
+ * folder asks the controller to be admitted again, as a real one does, though the stand-in counts its vote all along.
  */
 final class VoterStandIn implements QuorumMembership {
     private final Set<Integer> voters;

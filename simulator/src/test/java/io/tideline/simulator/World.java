@@ -136,7 +136,10 @@ final class World {
                                 process -> process.replicas.leader(id).epoch()));
     }
 
-    /** Where a client sends a request for a partition: as {@link #anyLeader}, but in turbulent times now and then anywhere. */
+    /**
+     * Where a client sends a request for a partition: as {@link #anyLeader}, but in turbulent times now and then
+     * anywhere.
+     */
     Optional<NodeProcess> nodeFor(PartitionId id) {
         return turbulent && chance(3) ? anyNode() : anyLeader(id);
     }

@@ -12,8 +12,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The cluster as this node serves it: the image that its replicas have applied, the settings that follow from it, and the time.
- * It is changed on the shard's loop, and read on any thread.
+ * The cluster as this node serves it: the image that its replicas have applied, the settings that follow from it, and
+ * the time. It is changed on the shard's loop, and read on any thread.
  */
 public final class MetadataCache {
     private final int nodeId;
@@ -76,8 +76,8 @@ public final class MetadataCache {
     }
 
     /**
-     * For the loop alone. The image is published only after {@code applyToReplicas}, so that a client is never sent to a leader
-     * on this node that does not exist yet.
+     * For the loop alone. The image is published only after {@code applyToReplicas}, so that a client is never sent to
+     * a leader on this node that does not exist yet.
      */
     public void update(ImageChange change, Runnable applyToReplicas) {
         newest = change.image();
@@ -91,7 +91,10 @@ public final class MetadataCache {
         image = change.image();
     }
 
-    /** For the loop alone. During an update it is ahead of {@link #image}, so that requests which the update fails name the new leader. */
+    /**
+     * For the loop alone. During an update it is ahead of {@link #image}, so that requests which the update fails name
+     * the new leader.
+     */
     ClusterImage newest() {
         return Objects.requireNonNull(newest);
     }

@@ -11,7 +11,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** What a node's file and the cluster's live settings together say on this node. Immutable but for a cache, and for any thread. */
+/**
+ * What a node's file and the cluster's live settings together say on this node. Immutable but for a cache, and for any
+ * thread.
+ */
 public final class NodeSettings {
     /** Topics mostly share a few configurations. */
     private static final int MAX_CACHED = 4_096;

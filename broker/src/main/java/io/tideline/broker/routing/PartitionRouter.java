@@ -14,7 +14,10 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
-/** Says whether this node leads a partition, and where a client is to go if it does not. For the shard's loop, unless noted. */
+/**
+ * Says whether this node leads a partition, and where a client is to go if it does not. For the shard's loop, unless
+ * noted.
+ */
 public final class PartitionRouter {
     private static final LeaderLookup.NotLed UNKNOWN =
             new LeaderLookup.NotLed(ErrorCode.UNKNOWN_TOPIC_OR_PARTITION, null);
@@ -77,7 +80,10 @@ public final class PartitionRouter {
                 partition.leaderEpoch());
     }
 
-    /** An in-sync follower for a consumer in that rack, among those that the leader replicates to. None if the leader is in it. */
+    /**
+     * An in-sync follower for a consumer in that rack, among those that the leader replicates to. None if the leader is
+     * in it.
+     */
     public Optional<Integer> followerIn(String rack, PartitionId id, IntPredicate isReplicatingTo) {
         ClusterImage image = metadata.image();
         PartitionMetadata now = image.partition(id).orElseThrow();

@@ -110,7 +110,10 @@ public final class PendingAppend {
         return true;
     }
 
-    /** A producer's first batch may have been refused, or be stuck at an earlier leader, while its second is already here. */
+    /**
+     * A producer's first batch may have been refused, or be stuck at an earlier leader, while its second is already
+     * here.
+     */
     private boolean overtakesFirstBatch(Leader leader, RecordBatch batch, ShardContext context) {
         long producerId = batch.producerId();
         return batch.baseSequence() > 0

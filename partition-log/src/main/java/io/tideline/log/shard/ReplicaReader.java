@@ -89,14 +89,17 @@ public final class ReplicaReader {
         return source instanceof Leader leader && leader.isReplicatingTo(follower);
     }
 
-    /** Whether the consumer is past the end of the leader's log, which has yet to be {@linkplain #confirmPastTheEnd confirmed}. */
+    /**
+     * Whether the consumer is past the end of the leader's log, which has yet to be
+     * {@linkplain #confirmPastTheEnd confirmed}.
+     */
     public boolean isPastTheEnd() {
         return error == ErrorCode.OFFSET_OUT_OF_RANGE && nextOffset > log().endOffset();
     }
 
     /**
-     * A consumer that gets {@code OFFSET_OUT_OF_RANGE} resets its position, which may be valid at a later leader. So unless this
-     * leader can prove that it has no successor, the error becomes {@code NOT_LEADER_OR_FOLLOWER}.
+     * A consumer that gets {@code OFFSET_OUT_OF_RANGE} resets its position, which may be valid at a later leader. So
+     * unless this leader can prove that it has no successor, the error becomes {@code NOT_LEADER_OR_FOLLOWER}.
      */
     public void confirmPastTheEnd(Runnable then) {
         ((Leader) source).confirm(leads -> {
@@ -166,9 +169,9 @@ public final class ReplicaReader {
     }
 
     /**
-     * To be called before an answer with no records, which tells the consumer that it has reached the partition's end. A new
-     * leader may not know the end yet. One that is cut off may have a successor, and would keep the consumer here until its
-     * metadata grew old.
+     * To be called before an answer with no records, which tells the consumer that it has reached the partition's end.
+     * A new leader may not know the end yet. One that is cut off may have a successor, and would keep the consumer here
+     * until its metadata grew old.
      */
     public void checkEmptyAnswer() {
         if (source instanceof Leader leader

@@ -14,8 +14,8 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /**
- * One event loop and the replicas that it owns, as request handlers see them. {@link #execute} and {@link #whenRoom} are for
- * any thread, and all else is for that loop alone.
+ * One event loop and the replicas that it owns, as request handlers see them. {@link #execute} and {@link #whenRoom}
+ * are for any thread, and all else is for that loop alone.
  */
 public interface Shard extends Executor {
     /** What a client sends for a leader epoch that it does not want checked. */

@@ -114,7 +114,10 @@ public final class FetchHandler implements CheckingHandler<FetchRequest, FetchRe
         private boolean waitIsOver;
         private boolean passUnderWay;
 
-        /** What a pass waits for before it reads: its own start, and a leadership check for each offset past a log's end. */
+        /**
+         * What a pass waits for before it reads: its own start, and a leadership check for each offset past a log's
+         * end.
+         */
         private int unlocated;
 
         Fetch(
@@ -242,7 +245,10 @@ public final class FetchHandler implements CheckingHandler<FetchRequest, FetchRe
                             () -> passFrom(position + 1));
         }
 
-        /** Whether the response's first batch did not fit. A client gets that one anyway, and the pass goes on from there. */
+        /**
+         * Whether the response's first batch did not fit. A client gets that one anyway, and the pass goes on from
+         * there.
+         */
         private boolean overflows(int position, Records records) {
             if (bytes > 0 || records.bytes().isReadable()) {
                 return false;

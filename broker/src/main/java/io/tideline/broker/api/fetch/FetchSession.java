@@ -14,9 +14,9 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An incremental fetch session (KIP-227): the partitions that one consumer fetches from this node. Between requests it tracks
- * which of them may have changed, so that idle ones cost a Fetch nothing. A Fetch without a session gets a temporary one.
- * Owned by the shard's loop.
+ * An incremental fetch session (KIP-227): the partitions that one consumer fetches from this node. Between requests it
+ * tracks which of them may have changed, so that idle ones cost a Fetch nothing. A Fetch without a session gets a
+ * temporary one. Owned by the shard's loop.
  */
 final class FetchSession {
     static final int NO_ID = 0;

@@ -111,8 +111,8 @@ final class PartitionRead {
     }
 
     /**
-     * Drops batches that are all empty, and says so, unless they are the last. Some clients never get past an answer that has nothing
-     * else, yet all need the last batch to see that they have reached the end.
+     * Drops batches that are all empty, and says so, unless they are the last. Some clients never get past an answer
+     * that has nothing else, yet all need the last batch to see that they have reached the end.
      *
      * @param needsRecord whether the client would rather wait for a record than have even the last batch by itself
      */

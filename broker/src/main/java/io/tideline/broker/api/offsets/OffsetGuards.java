@@ -22,7 +22,10 @@ import io.tideline.protocol.message.OffsetForLeaderEpochResponse;
 import io.tideline.protocol.message.OffsetForLeaderEpochResponse.EpochEndOffset;
 import io.tideline.protocol.message.OffsetForLeaderEpochResponse.OffsetForLeaderTopicResult;
 
-/** The guards of the APIs that ask about a partition's offsets or move its start. Each decides by name, before any lookup. */
+/**
+ * The guards of the APIs that ask about a partition's offsets or move its start. Each decides by name, before any
+ * lookup.
+ */
 public final class OffsetGuards {
     private static final short DENIED = TOPIC_AUTHORIZATION_FAILED.code();
 

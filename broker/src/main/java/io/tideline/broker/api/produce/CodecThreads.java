@@ -16,7 +16,10 @@ public final class CodecThreads implements AutoCloseable {
     private final int maxResultBytes;
     private final Semaphore roomKib;
 
-    /** {@code maxResultBytes} bounds the recompressed batches that wait for the disk, which may be far larger than those sent. */
+    /**
+     * {@code maxResultBytes} bounds the recompressed batches that wait for the disk, which may be far larger than those
+     * sent.
+     */
     public CodecThreads(int maxResultBytes) {
         this.maxResultBytes = maxResultBytes;
         this.roomKib = new Semaphore(kibOf(maxResultBytes), true);

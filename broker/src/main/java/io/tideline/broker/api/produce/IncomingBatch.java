@@ -16,7 +16,10 @@ import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The batch that a producer sent for one partition, on its way to the form in which it is stored. For one thread at a time. */
+/**
+ * The batch that a producer sent for one partition, on its way to the form in which it is stored. For one thread at a
+ * time.
+ */
 final class IncomingBatch {
     private static final int FRAMING_BYTES = 1024;
 
@@ -55,7 +58,10 @@ final class IncomingBatch {
         return needsRecoding() ? (int) Math.min(rules.maxBatchBytes(), 2L * plainBytes() + FRAMING_BYTES) : 0;
     }
 
-    /** Recompresses or renumbers the batch if need be. Returns the memory that this has taken, at most {@code roomBytes}. */
+    /**
+     * Recompresses or renumbers the batch if need be. Returns the memory that this has taken, at most
+     * {@code roomBytes}.
+     */
     int recode(int roomBytes) {
         if (!needsRecoding()) {
             return 0;

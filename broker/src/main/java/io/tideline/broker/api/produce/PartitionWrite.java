@@ -30,8 +30,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One partition's share of a Produce request. It is validated on the connection's loop or a codec's thread, and then moves to
- * the shard's loop.
+ * One partition's share of a Produce request. It is validated on the connection's loop or a codec's thread, and then
+ * moves to the shard's loop.
  */
 final class PartitionWrite {
     private static final Refusal NO_SUCH_PARTITION =
