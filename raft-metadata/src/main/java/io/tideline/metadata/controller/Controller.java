@@ -84,12 +84,12 @@ public final class Controller {
     Controller(
             MetadataLog log,
             Set<Integer> founders,
-            ControllerSettings controllerSettings,
+            ControllerSettings settings,
             Duration finalizeDelay,
             RandomGenerator random,
             int entryBytes) {
         this.upgrades = new Upgrades(finalizeDelay, random);
-        this.periodicTasks = new PeriodicTasks(controllerSettings);
+        this.periodicTasks = new PeriodicTasks(settings);
         this.log = log;
         this.founders = VoterSet.of(founders, 0);
         this.random = random;
@@ -108,10 +108,10 @@ public final class Controller {
     public static Controller start(
             MetadataLog log,
             Set<Integer> founders,
-            ControllerSettings controllerSettings,
+            ControllerSettings settings,
             Duration finalizeDelay,
             RandomGenerator random) {
-        return new Controller(log, founders, controllerSettings, finalizeDelay, random, ENTRY_BYTES);
+        return new Controller(log, founders, settings, finalizeDelay, random, ENTRY_BYTES);
     }
 
     public CompletableFuture<RegistrationResult> register(Registration registration) {
