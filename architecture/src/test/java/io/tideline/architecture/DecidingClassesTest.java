@@ -34,6 +34,7 @@ class DecidingClassesTest {
                     "io.tideline.metadata.clock",
                     "io.tideline.metadata.upgrade",
                     "io.tideline.protocol.peer",
+                    "io.tideline.broker.control.session",
                     "io.tideline.broker.routing")
             .and(DescribedPredicate.not(belongToAnyOf(LocalDisk.class)));
 

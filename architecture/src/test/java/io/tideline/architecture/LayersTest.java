@@ -24,6 +24,7 @@ class LayersTest {
                 .contains(
                         "protocol",
                         "durable",
+                        "certificates",
                         "metadata",
                         "log",
                         "coordinator",

@@ -82,10 +82,10 @@ public final class Monitoring implements AutoCloseable {
             Transport.onDemand("tideline-record-pages", RECORD_WORKERS, MAX_WAITING_PAGES);
 
     private final ExecutorService scrapes = Transport.onDemand("tideline-scrapes", 1, MAX_WAITING_PAGES);
-    private final ExecutorService samplers = Transport.onDemand("tideline-peeks", 1, MAX_WAITING_PAGES);
+    private final ExecutorService samplers = Transport.onDemand("tideline-samples", 1, MAX_WAITING_PAGES);
 
     /** Runs short, non-blocking steps that pages wait for. */
-    private final ExecutorService steps = Transport.onDemand("tideline-inquiries", 1, MAX_WAITING_STEPS);
+    private final ExecutorService steps = Transport.onDemand("tideline-queries", 1, MAX_WAITING_STEPS);
 
     private final List<LoopWatch> watches = new CopyOnWriteArrayList<>();
     private final HttpPort port;

@@ -115,7 +115,7 @@ public final class PeerQueries {
         try {
             return parser.parseFrom(bytes);
         } catch (InvalidProtocolBufferException nonsense) {
-            throw new MalformedException("an inquiry or its answer cannot be read", nonsense);
+            throw new MalformedException("a query or its answer cannot be read", nonsense);
         }
     }
 

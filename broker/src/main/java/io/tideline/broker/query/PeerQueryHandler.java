@@ -75,7 +75,7 @@ public final class PeerQueryHandler {
             case OFFSETS ->
                 new OffsetLookup(partitions, query.getOffsets()).run().thenApplyAsync(this::encode, executor);
             case TRAFFIC -> CompletableFuture.completedFuture(encode(traffic.get()));
-            case KIND_NOT_SET -> throw new MalformedException("it does not know this kind of inquiry");
+            case KIND_NOT_SET -> throw new MalformedException("it does not know this kind of query");
         };
     }
 

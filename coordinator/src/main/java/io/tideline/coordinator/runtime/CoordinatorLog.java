@@ -73,7 +73,7 @@ public final class CoordinatorLog {
         return write(records, null, onCommitted, reply);
     }
 
-    /** As the other {@code write}. With a {@code writer}, the records are part of that producer's transaction. */
+    /** The same. With a {@code writer}, the records are part of that producer's transaction. */
     public boolean write(
             List<CoordinatorRecord> records,
             @Nullable TransactionalWriter writer,
