@@ -15,6 +15,7 @@ import io.tideline.broker.control.session.SeatReply;
 import io.tideline.broker.folder.DataFolder;
 import io.tideline.broker.network.Transport;
 import io.tideline.broker.peer.ControlLoop;
+import io.tideline.broker.peer.ControlScheduler;
 import io.tideline.broker.peer.LocalPeer;
 import io.tideline.broker.peer.Meeting;
 import io.tideline.broker.peer.PeerDialer;
@@ -391,7 +392,7 @@ final class VoterLifecycle implements QuorumMembership, VoterDiscovery.Listener,
         link.get().start();
     }
 
-    private void stopVoter(ControlLoop.DiskTask alsoOnDisk, Runnable then) {
+    private void stopVoter(ControlScheduler.DiskTask alsoOnDisk, Runnable then) {
         LocalVoter leaving = localVoter;
         state = State.BUSY;
         localVoter = null;

@@ -199,7 +199,7 @@ public final class Leader extends ReplicaRole {
      */
     public void confirm(Consumer<Boolean> then) {
         context.checkOwner();
-        Invariant.check(!ended, "a leader called the roll after its epoch had ended");
+        Invariant.check(!ended, "a leader checked its leadership after its epoch had ended");
         leadershipCheck.ask(then);
         context.requestTick(this);
     }
