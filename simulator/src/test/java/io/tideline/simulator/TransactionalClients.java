@@ -104,7 +104,7 @@ final class TransactionalClients {
                 .filter(host -> host.process != null)
                 .flatMap(host -> Stream.of(accounts.get(0), accounts.get(1), offsets)
                         .flatMap(id -> host.process.store.log(id).stream()))
-                .allMatch(log -> log.state().stableOffset() == log.state().endOffset());
+                .allMatch(log -> log.state().lastStableOffset() == log.state().endOffset());
     }
 
     void check(ClusterInspector inspector) {

@@ -23,7 +23,7 @@ import io.tideline.broker.startup.StartupException;
 import io.tideline.broker.tls.TlsEndpoint;
 import io.tideline.metadata.controller.CreateRequest;
 import io.tideline.metadata.controller.DeleteRequest;
-import io.tideline.metadata.controller.GrowRequest;
+import io.tideline.metadata.controller.PartitionCreationRequest;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.NodeInfo;
 import io.tideline.metadata.quorum.RaftRole;
@@ -178,7 +178,9 @@ public final class ControlPlane implements AutoCloseable {
     public CompletableFuture<List<TopicOutcome>> growTopics(
             List<NewPartitions> topics, boolean validateOnly, Duration timeout) {
         return forwardTopics(
-                AdminCalls.CREATE_PARTITIONS, new GrowRequest(UUID.randomUUID(), topics, validateOnly), timeout);
+                AdminCalls.CREATE_PARTITIONS,
+                new PartitionCreationRequest(UUID.randomUUID(), topics, validateOnly),
+                timeout);
     }
 
     /** Like {@link #createTopics}. The outcomes are those of the names, then those of the ids. */

@@ -60,7 +60,7 @@ final class OffsetLookup {
             offsets.setKnown(true)
                     .setStartOffset(log.startOffset())
                     .setHighWatermark(log.highWatermark())
-                    .setStableOffset(log.stableOffset())
+                    .setStableOffset(log.lastStableOffset())
                     .setSizeBytes(sizes.computeIfAbsent(leader.log(), ReplicaLog::sizeBytes));
             if (entry.hasOffset() && Math.max(entry.getOffset(), log.startOffset()) < log.highWatermark()) {
                 readings.add(new Reading(leader.log(), entry.getOffset(), offsets));

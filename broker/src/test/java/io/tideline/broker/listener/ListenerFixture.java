@@ -89,7 +89,9 @@ public final class ListenerFixture implements BeforeEachCallback, AfterEachCallb
     /** Every line above DEBUG, after its level. */
     public final List<String> log = new CopyOnWriteArrayList<>();
 
-    private final Logger logger = (Logger) LoggerFactory.getLogger(ClientConnection.class.getPackageName());
+    private final List<Logger> loggers =
+            List.of((Logger) LoggerFactory.getLogger(ClientConnection.class.getPackageName()), (Logger)
+                    LoggerFactory.getLogger(ConnectionLimits.class));
     private final AppenderBase<ILoggingEvent> appender = new AppenderBase<>() {
         @Override
         protected void append(ILoggingEvent event) {
@@ -100,16 +102,16 @@ public final class ListenerFixture implements BeforeEachCallback, AfterEachCallb
     @Override
     public void beforeEach(ExtensionContext context) {
         appender.start();
-        logger.setLevel(Level.INFO);
-        logger.setAdditive(false);
-        logger.addAppender(appender);
+        loggers.forEach(logger -> logger.setLevel(Level.INFO));
+        loggers.forEach(logger -> logger.setAdditive(false));
+        loggers.forEach(logger -> logger.addAppender(appender));
     }
 
     @Override
     public void afterEach(ExtensionContext context) {
-        logger.detachAppender(appender);
-        logger.setAdditive(true);
-        logger.setLevel(null);
+        loggers.forEach(logger -> logger.detachAppender(appender));
+        loggers.forEach(logger -> logger.setAdditive(true));
+        loggers.forEach(logger -> logger.setLevel(null));
         await().pollDelay(Duration.ZERO)
                 .untilAsserted(() ->
                         assertThat(allocatedBytes()).as("bytes never released").isZero());

@@ -51,7 +51,7 @@ final class TestPartition {
 
     /** Whether the last stable offset holds back consumers with {@code read_committed}. */
     boolean hasOpenTransaction() {
-        return log().state().stableOffset() < log().state().endOffset();
+        return log().state().lastStableOffset() < log().state().endOffset();
     }
 
     private ReplicaLog log() {

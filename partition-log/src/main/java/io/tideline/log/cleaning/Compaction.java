@@ -57,7 +57,8 @@ final class Compaction {
     }
 
     private void pass(long purgeBelow) {
-        Invariant.check(plan.endOffset() <= log.state().stableOffset(), "compaction would pass the last stable offset");
+        Invariant.check(
+                plan.endOffset() <= log.state().lastStableOffset(), "compaction would pass the last stable offset");
         Invariant.check(
                 purgeBelow <= log.state().bounds().purgeFloor(),
                 "compaction would purge tombstones that another replica needs");

@@ -23,7 +23,7 @@ record CompactionPlan(long endOffset, long purgeBelow, double dirtyRatio) {
             boolean dirty = segment.endOffset() > cleanedOffset;
             // A record that is not committed may yet be cut off or aborted, and so must not have pushed out an older
             // one.
-            if (segment.endOffset() > log.stableOffset()
+            if (segment.endOffset() > log.lastStableOffset()
                     || (dirty
                             && rules.minLagMillis() > 0
                             && nowMillis - segment.writtenMillis() < rules.minLagMillis())) {

@@ -19,12 +19,12 @@ public record Retention(long millis, long bytes, boolean byCreateTime) {
         this(millis, bytes, false);
     }
 
-    /** Where a log should start: after its first segments, as far as they are too old and end by {@code limit}. */
+    /** The log start offset that retention.ms calls for. No segment that ends after the offset {@code limit} is deleted. */
     public long startByAge(LogView log, long limit, long nowMillis) {
         return startAfter(log, limit, segment -> hasExpired(segment, nowMillis));
     }
 
-    /** The same, as far as the rest still fill the limit on size. */
+    /** The same for retention.bytes. A segment goes only if those that remain still have that many bytes. */
     public long startBySize(LogView log, long limit) {
         if (bytes == Long.MAX_VALUE) {
             return log.startOffset();

@@ -247,7 +247,8 @@ final class Follower extends ReplicaRole {
             log.advanceHighWatermark(committedHere);
             notifyWatchers();
         }
-        log.trim(Math.min(leaderBounds.startOffset(), state.highWatermark()), leaderBounds.purgeFloor());
+        log.advanceLogStartOffset(
+                Math.min(leaderBounds.startOffset(), state.highWatermark()), leaderBounds.purgeFloor());
     }
 
     /**
@@ -261,9 +262,10 @@ final class Follower extends ReplicaRole {
         if (offset >= state.endOffset()) {
             throw new MalformedException("the logs of " + log.name() + " are said to diverge past their end");
         }
-        // An ISR member that is not flagged as lost has matched a leader since any unclean election, even if nothing
-        // was written then. But if the log diverges at the records of that election's epoch, it was restored from a
-        // copy that predates the election.
+        // Only an unclean election excuses the loss of committed records, and only once. An ISR member that is not
+        // flagged as lost has already had its log compared with a leader's since that election, even if no record
+        // of the new epoch shows it. The exception is a log that diverges just where the election's epoch begins,
+        // which must have been restored from an older copy.
         boolean hasMatchedSinceElection = assignment.isr().contains(nodeId)
                 && !assignment.flags().lost().contains(nodeId)
                 && leadersNextEpoch != assignment.uncleanEpoch();

@@ -72,7 +72,7 @@ final class InSyncReplicas {
                 followers.computeIfAbsent(replica, id -> new Member(context.lagLimitMillis()));
             }
         }
-        if (proposal != null && proposal.version() != next.version()) {
+        if (proposal != null && proposal.version() != next.partitionEpoch()) {
             proposal = null;
         }
         assignment = next;
@@ -110,7 +110,7 @@ final class InSyncReplicas {
 
     /** The lowest durable end among those a commit waits for; negative while one of them has not reported. */
     long durableEverywhere(long leaderDurableEnd) {
-        // The minimum may have been raised above the ISR.
+        // Nothing commits while the ISR is smaller than min.insync.replicas, which may have been raised.
         long lowest = assignment.isr().size() < assignment.minInSyncReplicas() ? UNKNOWN : leaderDurableEnd;
         for (Map.Entry<Integer, Member> follower : followers.entrySet()) {
             if (isAwaited(follower.getKey())) {
@@ -145,7 +145,7 @@ final class InSyncReplicas {
      * Expands the ISR: proposes every follower that has reached {@code offset}, is ready otherwise, and is fit to join
      * or to be trusted again.
      */
-    void admitFrom(long offset, IntPredicate isReady) {
+    void maybeExpandIsr(long offset, IntPredicate isReady) {
         boolean allIn = assignment.isr().size() == assignment.replicas().size();
         if (proposal != null || (allIn && !assignment.flags().anyMustCatchUp())) {
             return;
@@ -175,7 +175,7 @@ final class InSyncReplicas {
      * Shrinks the ISR: proposes to drop the members that hold commits up, the worst first, as far as the minimum
      * allows.
      */
-    void evict() {
+    void maybeShrinkIsr() {
         if (proposal != null || assignment.isr().size() <= assignment.minInSyncReplicas()) {
             return;
         }
@@ -230,7 +230,7 @@ final class InSyncReplicas {
             }
         }
         if (proposal == null) {
-            evict();
+            maybeShrinkIsr();
         } else {
             proposalAgeMillis += elapsedMillis;
             if (proposalAgeMillis >= RESEND_MILLIS) {
@@ -302,8 +302,8 @@ final class InSyncReplicas {
                 isr.size() >= Math.min(assignment.isr().size(), assignment.minInSyncReplicas()),
                 "a leader would shrink the ISR below its minimum");
         PartitionId partition = assignment.name().partition();
-        proposal =
-                new IsrProposal(partition, assignment.leaderEpoch(), assignment.version(), List.copyOf(isr), joiners);
+        proposal = new IsrProposal(
+                partition, assignment.leaderEpoch(), assignment.partitionEpoch(), List.copyOf(isr), joiners);
         send(proposal);
     }
 

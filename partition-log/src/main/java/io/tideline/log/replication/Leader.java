@@ -31,7 +31,7 @@ public final class Leader extends ReplicaRole {
     private final long epochStartOffset;
     private final long lastProducerIdAtStart;
     private final InSyncReplicas isr;
-    private final LogStartReplication logStart;
+    private final LogBoundsReplication logStart;
     private final RetentionCheck retentionCheck;
     private final LeadershipCheck leadershipCheck;
 
@@ -49,7 +49,7 @@ public final class Leader extends ReplicaRole {
         this.epochStartOffset = state.endOffset();
         this.lastProducerIdAtStart = ProducerIdLayout.lastAt(context.nowMillis());
         this.isr = new InSyncReplicas(context, assignment);
-        this.logStart = new LogStartReplication(
+        this.logStart = new LogBoundsReplication(
                 log, isr, bounds -> cursors.values().forEach(cursor -> cursor.announce(bounds)));
         this.leadershipCheck =
                 new LeadershipCheck(isr, number -> cursors.values().forEach(cursor -> cursor.probe(number)));
@@ -64,7 +64,7 @@ public final class Leader extends ReplicaRole {
         handover.update(assignment.handingOver());
         logStart.review();
         onDurable();
-        isr.evict();
+        isr.maybeShrinkIsr();
     }
 
     @Override
@@ -222,9 +222,10 @@ public final class Leader extends ReplicaRole {
         return cursor != null && cursor.isOpen();
     }
 
-    void expire(long nowMillis, long uptimeMillis) {
-        // A full disk takes no marker, so waiting for one would keep it full.
-        long limit = context.isDiskFull() ? state.highWatermark() : state.stableOffset();
+    void enforceRetention(long nowMillis, long uptimeMillis) {
+        // Retention spares open transactions, but not on a full disk: no transaction marker could be written to end
+        // them, so the disk would stay full.
+        long limit = context.isDiskFull() ? state.highWatermark() : state.lastStableOffset();
         long start = assignment
                 .policy()
                 .retention()
@@ -289,7 +290,7 @@ public final class Leader extends ReplicaRole {
         if (cursor != null && cursor.hasSent(session, offset)) {
             context.followerNode(session.followerNode()).reports++;
             isr.onDurable(session.followerNode(), session.followerNodeEpoch(), offset);
-            review();
+            maybeAdvanceHighWatermark();
         }
     }
 
@@ -315,7 +316,7 @@ public final class Leader extends ReplicaRole {
         if (isr.tick(LeaderContext.TICK_MILLIS, log.durableEnd()) || leadershipCheck.isUnderWay()) {
             context.requestTick(this);
         }
-        admit();
+        maybeExpandIsr();
         handover.tick(LeaderContext.TICK_MILLIS);
         reviewHandover();
         if (isr.shouldYield()) {
@@ -339,7 +340,7 @@ public final class Leader extends ReplicaRole {
         });
         cursors.values().removeIf(FollowerCursor::isCancelled);
         onDurable();
-        isr.evict();
+        isr.maybeShrinkIsr();
         abandonIfTooFew();
         leadershipCheck.review();
     }
@@ -351,7 +352,7 @@ public final class Leader extends ReplicaRole {
 
     @Override
     void onDurable() {
-        review();
+        maybeAdvanceHighWatermark();
         context.requestTick(this);
     }
 
@@ -373,7 +374,7 @@ public final class Leader extends ReplicaRole {
         }
     }
 
-    private void review() {
+    private void maybeAdvanceHighWatermark() {
         long durableEverywhere = isr.durableEverywhere(log.durableEnd());
         if (durableEverywhere > state.highWatermark()) {
             log.advanceHighWatermark(durableEverywhere);
@@ -381,7 +382,7 @@ public final class Leader extends ReplicaRole {
             notifyWatchers();
             context.requestTick(this);
         }
-        admit();
+        maybeExpandIsr();
         reviewHandover();
     }
 
@@ -392,9 +393,9 @@ public final class Leader extends ReplicaRole {
         }
     }
 
-    private void admit() {
+    private void maybeExpandIsr() {
         // An earlier leader may have committed anything below this epoch's start, and a member must hold all of it.
-        isr.admitFrom(Math.max(state.highWatermark(), epochStartOffset), logStart::hasFollowed);
+        isr.maybeExpandIsr(Math.max(state.highWatermark(), epochStartOffset), logStart::hasFollowed);
         if (isr.hasOpenProposal()) {
             context.requestTick(this);
         }

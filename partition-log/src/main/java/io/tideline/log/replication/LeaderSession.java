@@ -107,13 +107,14 @@ public final class LeaderSession {
 
     /** One leader's failure can have thousands of followers truncate at once. */
     void logTruncation(String line) {
-        truncations.add(
-                () -> line,
-                () -> schedule(
-                        () -> FOLLOWERS_LOG.info(
-                                "Cut back or began to copy anew {} more replicas, to match their leader",
-                                truncations.takeOmitted()),
-                        LOG_PERIOD.toMillis()));
+        truncations.add(() -> line, () -> schedule(this::logOmittedTruncations, LOG_PERIOD.toMillis()));
+    }
+
+    private void logOmittedTruncations() {
+        long omitted = truncations.takeOmitted();
+        if (omitted > 0) {
+            FOLLOWERS_LOG.info("Cut back or began to copy anew {} more replicas, to match their leader", omitted);
+        }
     }
 
     /** Tells the leader if the disk has filled up or has room again, and while there is room lets it send more. */

@@ -1,6 +1,6 @@
 package io.tideline.log.replication;
 
-import io.tideline.log.cleaning.Cleaners;
+import io.tideline.log.cleaning.LogCleaners;
 import io.tideline.log.state.LogView;
 import io.tideline.log.store.LogStore;
 import java.util.ArrayDeque;
@@ -21,7 +21,7 @@ final class LogMaintenance {
     private final ReplicaConfig config;
     private final LogStore store;
     private final Collection<Replica> replicas;
-    private final Cleaners cleaners;
+    private final LogCleaners cleaners;
     private final NodeClock clock;
     private final ClockLeapCorrection leapCorrection;
     private final Queue<Replica> unswept = new ArrayDeque<>();
@@ -36,7 +36,7 @@ final class LogMaintenance {
             ReplicaConfig config,
             LogStore store,
             Collection<Replica> replicas,
-            Cleaners cleaners,
+            LogCleaners cleaners,
             NodeClock clock,
             ClockLeapCorrection leapCorrection) {
         this.clock = clock;
@@ -80,13 +80,13 @@ final class LogMaintenance {
                         .expire(dueMillis - config.producerExpiry().toMillis());
             }
             if (replica.role instanceof Leader leader) {
-                leader.expire(dueMillis, uptimeMillis);
+                leader.enforceRetention(dueMillis, uptimeMillis);
             }
         }
     }
 
     private void compact(long nowMillis, long dueMillis) {
-        List<Cleaners.Candidate> candidates = new ArrayList<>();
+        List<LogCleaners.Candidate> candidates = new ArrayList<>();
         for (Replica replica : replicas) {
             ReplicaAssignment assignment = replica.assignment;
             if (assignment != null && assignment.policy().compaction().isPresent()) {
@@ -98,7 +98,7 @@ final class LogMaintenance {
                         || (log.lastSegment().baseOffset() < wantedOffset && wantedOffset <= log.highWatermark())) {
                     replica.log.roll();
                 }
-                candidates.add(new Cleaners.Candidate(replica.log, assignment.policy(), wantedOffset));
+                candidates.add(new LogCleaners.Candidate(replica.log, assignment.policy(), wantedOffset));
             }
         }
         cleaners.offer(candidates, dueMillis);

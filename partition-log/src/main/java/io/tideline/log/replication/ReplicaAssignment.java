@@ -13,7 +13,7 @@ import java.util.List;
  * @param replicas the in-sync replicas and the out-of-sync ones together
  * @param leader a node id, or negative if there is none
  * @param leaderNodeEpoch the leader's node epoch when it was elected. The leadership is void under any other.
- * @param version changes with every decision about the partition
+ * @param partitionEpoch changes with every decision about the partition
  * @param handingOver whether the leader is asked to drain its epoch, so that the next can begin with nothing lost
  * @param uncleanEpoch the last leader epoch whose leader may have lacked committed records, or -1
  */
@@ -25,7 +25,7 @@ public record ReplicaAssignment(
         int leader,
         int leaderEpoch,
         long leaderNodeEpoch,
-        int version,
+        int partitionEpoch,
         boolean handingOver,
         int uncleanEpoch,
         int minInSyncReplicas,
@@ -34,6 +34,12 @@ public record ReplicaAssignment(
     /** A report to the controller from the replica with this log. */
     ReplicaReport report(ReplicaReport.Kind kind, LogView log) {
         return new ReplicaReport(
-                name.partition(), leaderEpoch, version, kind, log.lastEpoch(), log.endOffset(), log.startOffset());
+                name.partition(),
+                leaderEpoch,
+                partitionEpoch,
+                kind,
+                log.lastEpoch(),
+                log.endOffset(),
+                log.startOffset());
     }
 }

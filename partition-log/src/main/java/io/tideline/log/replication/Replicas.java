@@ -2,7 +2,7 @@ package io.tideline.log.replication;
 
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
-import io.tideline.log.cleaning.Cleaners;
+import io.tideline.log.cleaning.LogCleaners;
 import io.tideline.log.disk.DiskProgress;
 import io.tideline.log.replication.Replica.Route;
 import io.tideline.log.replication.Replica.Term;
@@ -80,7 +80,7 @@ public final class Replicas {
                 config,
                 store,
                 replicas.values(),
-                new Cleaners(store, repairer::isSuspect, config.compactionBytes(), meters),
+                new LogCleaners(store, repairer::isSuspect, config.compactionBytes(), meters),
                 clock,
                 leapCorrection);
         store.logs().forEach(log -> replicas.put(log.name().partition(), new Replica(log)));

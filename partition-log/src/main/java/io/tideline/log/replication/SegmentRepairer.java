@@ -148,7 +148,7 @@ final class SegmentRepairer {
         }
         ReadRange range =
                 new ReadRange(offset, log.state().endOffset(), COPY_BYTES, true).markingAborted(wanted.thinned());
-        long stableOffset = log.state().stableOffset();
+        long stableOffset = log.state().lastStableOffset();
         Consumer<Records> give =
                 records -> answer.accept(wanted.thinned() ? settled(records, stableOffset) : records.bytes());
         if (log.isInMemory(offset)) {

@@ -49,7 +49,7 @@ public record OffsetQuery(Kind kind, long timestamp, boolean onlyCommitted) {
     }
 
     private long endOf(ReplicaLog log) {
-        return onlyCommitted ? log.state().stableOffset() : log.state().highWatermark();
+        return onlyCommitted ? log.state().lastStableOffset() : log.state().highWatermark();
     }
 
     private static Result untimed(long offset, int leaderEpoch) {

@@ -73,7 +73,7 @@ public final class ReplicaReader {
 
     /** How far this consumer may read: the last stable offset or the high watermark. */
     public long endOffset() {
-        return onlyCommitted ? log().stableOffset() : log().highWatermark();
+        return onlyCommitted ? log().lastStableOffset() : log().highWatermark();
     }
 
     /** Whether the replica is a leader that may send this consumer to a follower. */

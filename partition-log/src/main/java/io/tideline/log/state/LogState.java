@@ -146,7 +146,7 @@ public final class LogState implements LogView {
     }
 
     /** Returns the segments that have left the log. Only what is committed is ever deleted. */
-    public List<Segment> trim(long start, long floor) {
+    public List<Segment> advanceLogStartOffset(long start, long floor) {
         Invariant.check(start >= startOffset && floor >= purgeFloor, "a log's start or purge floor would fall");
         advanceHighWatermark(start);
         startOffset = start;
@@ -322,8 +322,8 @@ public final class LogState implements LogView {
     }
 
     @Override
-    public long stableOffset() {
-        return Math.max(startOffset, transactions.stableOffset(highWatermark));
+    public long lastStableOffset() {
+        return Math.max(startOffset, transactions.lastStableOffset(highWatermark));
     }
 
     @Override

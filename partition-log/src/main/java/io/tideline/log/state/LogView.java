@@ -62,7 +62,7 @@ public interface LogView {
      * The last stable offset: every transaction below this has a marker that is committed. From {@link #startOffset} to
      * {@link #highWatermark}.
      */
-    long stableOffset();
+    long lastStableOffset();
 
     /** A producer's transaction, if it has one with no marker yet. */
     Optional<TransactionRange> openTransaction(long producerId);

@@ -91,7 +91,7 @@ final class OpenTransactions {
     }
 
     /** The last stable offset: the start of the first transaction whose marker is not committed. */
-    long stableOffset(long highWatermark) {
+    long lastStableOffset(long highWatermark) {
         long stable = highWatermark;
         for (TransactionRange range : open.values()) {
             stable = Math.min(stable, range.firstOffset());

@@ -72,7 +72,7 @@ final class RecoveringReplica {
     }
 
     void trim(Stored.Trim trim, ByteBuffer staging) throws IOException {
-        drop(state.trim(trim.getStartOffset(), trim.getPurgeFloor()), staging);
+        drop(state.advanceLogStartOffset(trim.getStartOffset(), trim.getPurgeFloor()), staging);
     }
 
     void reset(Stored.Log log) throws IOException {

@@ -251,7 +251,7 @@ public final class ReplicaLog {
     }
 
     /** Raises the log's start, which deletes the segments below it, and its purge floor. Neither ever falls. */
-    public void trim(long startOffset, long purgeFloor) {
+    public void advanceLogStartOffset(long startOffset, long purgeFloor) {
         store.checkOwner();
         LogBounds now = state.bounds();
         if (startOffset > now.startOffset() || purgeFloor > now.purgeFloor()) {
@@ -447,7 +447,7 @@ public final class ReplicaLog {
     }
 
     private void trimTo(long startOffset, long purgeFloor) {
-        List<Segment> dropped = state.trim(startOffset, purgeFloor);
+        List<Segment> dropped = state.advanceLogStartOffset(startOffset, purgeFloor);
         recent.dropBelow(state.firstStoredOffset());
         Runnable deleteSpentAborts = aborts.deletionOfSpent();
         changeBounds(JournalEntries.trim(id(), state.bounds()), () -> {

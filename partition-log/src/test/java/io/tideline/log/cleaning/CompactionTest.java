@@ -30,7 +30,7 @@ class CompactionTest {
     private MemoryDisk disk = new MemoryDisk();
     private TestStore node;
     private ReplicaLog log;
-    private Cleaners cleaners;
+    private LogCleaners cleaners;
     private long budgetBytes = 1 << 20;
     private CompactionRules rules = new CompactionRules(HOUR, 0, Long.MAX_VALUE, 0);
     private Optional<Retention> retention = Optional.empty();
@@ -39,7 +39,7 @@ class CompactionTest {
     void open() {
         node = TestStore.open(disk, random);
         log = node.store.logs().isEmpty() ? node.store.create(Batches.orders(0)) : node.onlyLog();
-        cleaners = new Cleaners(node.store, suspect -> false, budgetBytes, node.meters);
+        cleaners = new LogCleaners(node.store, suspect -> false, budgetBytes, node.meters);
     }
 
     @Test
@@ -165,7 +165,7 @@ class CompactionTest {
             node.nowMillis += HOUR;
         }
 
-        assertThat(retention.get().startByAge(log.state(), log.state().stableOffset(), node.nowMillis))
+        assertThat(retention.get().startByAge(log.state(), log.state().lastStableOffset(), node.nowMillis))
                 .isBetween(2L, 7L);
     }
 
@@ -192,12 +192,13 @@ class CompactionTest {
         commitSegment("a=1", "a=2");
         node.checkpoint();
         cleaners.offer(
-                List.of(new Cleaners.Candidate(log, LogPolicy.of(Batches.SEGMENTS, retention, Optional.of(rules)), 0)),
+                List.of(new LogCleaners.Candidate(
+                        log, LogPolicy.of(Batches.SEGMENTS, retention, Optional.of(rules)), 0)),
                 node.nowMillis);
         node.cleaner.runOne();
         node.loop.runOne();
         node.cleaner.hold();
-        log.trim(1, 0);
+        log.advanceLogStartOffset(1, 0);
         node.settle();
 
         node.cleaner.resume();
@@ -216,9 +217,9 @@ class CompactionTest {
         log.fillUnknownTimes(node.nowMillis);
 
         Retention anHour = new Retention(HOUR, Long.MAX_VALUE);
-        assertThat(anHour.startByAge(log.state(), log.state().stableOffset(), node.nowMillis + HOUR))
+        assertThat(anHour.startByAge(log.state(), log.state().lastStableOffset(), node.nowMillis + HOUR))
                 .isZero();
-        assertThat(anHour.startByAge(log.state(), log.state().stableOffset(), node.nowMillis + HOUR + 1))
+        assertThat(anHour.startByAge(log.state(), log.state().lastStableOffset(), node.nowMillis + HOUR + 1))
                 .isOne();
     }
 
@@ -294,10 +295,11 @@ class CompactionTest {
 
     private void compact() {
         cleaners.offer(
-                List.of(new Cleaners.Candidate(log, LogPolicy.of(Batches.SEGMENTS, retention, Optional.of(rules)), 0)),
+                List.of(new LogCleaners.Candidate(
+                        log, LogPolicy.of(Batches.SEGMENTS, retention, Optional.of(rules)), 0)),
                 node.nowMillis);
         node.settle();
-        log.trim(0, log.state().cleaned().offset());
+        log.advanceLogStartOffset(0, log.state().cleaned().offset());
         node.settle();
     }
 }

@@ -88,7 +88,7 @@ class FollowerTest {
             batch.stampTransactional();
         }
         a.write(batch);
-        a.log().trim(0, 1);
+        a.log().advanceLogStartOffset(0, 1);
         cluster.toController.hold();
         cluster.controller.setIsr(1, 2);
         cluster.settle();
@@ -106,7 +106,7 @@ class FollowerTest {
         RecordBatch open = Batches.sequenced(7, 0, 0, "first");
         open.stampTransactional();
         a.write(open);
-        a.log().trim(0, 1);
+        a.log().advanceLogStartOffset(0, 1);
         cluster.toController.hold();
         cluster.controller.mark(lost ? ReplicaFlags.NONE.withLost(c.id) : ReplicaFlags.NONE);
         cluster.settle();

@@ -29,14 +29,14 @@ class OpenTransactionsTest {
         write(B);
         mark(A, true);
         log.advanceHighWatermark(2);
-        assertThat(log.stableOffset()).isZero();
+        assertThat(log.lastStableOffset()).isZero();
 
         log.advanceHighWatermark(3);
-        assertThat(log.stableOffset()).isOne();
+        assertThat(log.lastStableOffset()).isOne();
 
         mark(B, false);
         commit();
-        assertThat(log.stableOffset()).isEqualTo(4);
+        assertThat(log.lastStableOffset()).isEqualTo(4);
     }
 
     @Test
@@ -53,7 +53,7 @@ class OpenTransactionsTest {
         commit();
 
         assertThat(log.aborts().holds(batch)).isFalse();
-        assertThat(log.stableOffset()).isEqualTo(2);
+        assertThat(log.lastStableOffset()).isEqualTo(2);
     }
 
     /** As on a replica that returns from a backup taken between the batch and its marker. */
@@ -62,7 +62,7 @@ class OpenTransactionsTest {
         RecordBatch batch = write(A);
         commit();
 
-        log.trim(0, 1);
+        log.advanceLogStartOffset(0, 1);
         mark(A, false);
         commit();
 
@@ -77,7 +77,7 @@ class OpenTransactionsTest {
         }
         commit();
         log.roll();
-        log.trim(4, 0);
+        log.advanceLogStartOffset(4, 0);
 
         log.swap(0, new Segment(4, 6, 1, 100, 0, false, 1, 1), true);
 

@@ -110,7 +110,7 @@ class AbortIndexTest {
         transact(2_000);
         end(SLOW, false);
         transact(2_000);
-        log.trim(1_500, 0);
+        log.advanceLogStartOffset(1_500, 0);
         node.checkpoint();
         restart();
         List<Path> files = disk.files(".aborts");
@@ -132,7 +132,7 @@ class AbortIndexTest {
         node.checkpoint();
         assertThat(disk.files(".aborts")).hasSameSizeAs(disk.files(".log")).hasSizeGreaterThan(2);
 
-        log.trim(log.state().lastSegment().baseOffset(), 0);
+        log.advanceLogStartOffset(log.state().lastSegment().baseOffset(), 0);
         node.settle();
         assertThat(disk.files(".aborts")).hasSize(1);
 
@@ -158,7 +158,7 @@ class AbortIndexTest {
 
         assertThat(new LogState(state.toStored()).aborts().holds(batch)).isTrue();
 
-        state.trim(10, 0);
+        state.advanceLogStartOffset(10, 0);
         assertThat(state.toStored().getTransactionsList()).isEmpty();
     }
 

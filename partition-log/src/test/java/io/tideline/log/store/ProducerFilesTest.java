@@ -223,7 +223,7 @@ class ProducerFilesTest {
         for (int i = 1_000; i < 1_200; i++) {
             write(0, FIRST_ID + i);
         }
-        log(0).trim(log(0).state().highWatermark(), 0);
+        log(0).advanceLogStartOffset(log(0).state().highWatermark(), 0);
         node.checkpoint();
         restart();
         List<Path> newer = new ArrayList<>(disk.files(".producers"));

@@ -34,7 +34,8 @@ public record ConsumerSubscription(
                 in.readNullableBytes(),
                 in.version() >= FIRST_VERSION_WITH_OWNED ? TopicPartitions.readAll(in) : List.of(),
                 in.version() >= FIRST_VERSION_WITH_GENERATION ? in.readInt32() : ConsumerProtocol.NO_GENERATION,
-                in.version() >= FIRST_VERSION_WITH_RACK ? in.readNullableString() : null);
+                // A member that leaves its rack out still gets its share.
+                in.version() >= FIRST_VERSION_WITH_RACK && in.remaining() > 0 ? in.readNullableString() : null);
     }
 
     /** The first field alone, whatever follows it. */

@@ -217,7 +217,7 @@ public final class MessageReader {
         return frame;
     }
 
-    private int remaining() {
+    public int remaining() {
         return end - frame.readerIndex();
     }
 

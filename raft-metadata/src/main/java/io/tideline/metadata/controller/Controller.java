@@ -73,7 +73,7 @@ public final class Controller {
     private final CommitQueue queue;
     private final Deque<HeldCreation> held = new ArrayDeque<>();
     private final Deque<AwaitedChange> awaited = new ArrayDeque<>();
-    private final ReplicaReports reports = new ReplicaReports();
+    private final ReplicaElections reports = new ReplicaElections();
     private final Deque<Election> postponed = new ArrayDeque<>();
     private final PeriodicTasks periodicTasks;
     private final Upgrades upgrades;
@@ -153,12 +153,12 @@ public final class Controller {
     }
 
     /** Best effort: a process that is about to stop repeats this until its leaderships have been handed over. */
-    public void stopping(int nodeId, UUID incarnation) {
+    public void beginControlledShutdown(int nodeId, UUID incarnation) {
         thread.check();
         if (hasRoom()) {
             queue.tell(image -> {
                 DecisionBuilder draft = new DecisionBuilder(image);
-                if (NodeRegistrations.stopping(draft, nodeId, incarnation)) {
+                if (NodeRegistrations.beginControlledShutdown(draft, nodeId, incarnation)) {
                     periodicTasks.decide(draft);
                 }
                 return draft.records();
@@ -243,7 +243,7 @@ public final class Controller {
         return reply;
     }
 
-    public CompletableFuture<List<TopicOutcome>> growTopics(GrowRequest request) {
+    public CompletableFuture<List<TopicOutcome>> createPartitions(PartitionCreationRequest request) {
         return ask(image -> TopicGrowth.decide(image, votersIn(image).involved(), request));
     }
 

@@ -25,17 +25,17 @@ final class ElectionCall {
             new Refusal(ErrorCode.ELECTION_NOT_NEEDED, "The partition needs no such election.");
 
     private final DecisionBuilder draft;
-    private final ReplicaReports reports;
+    private final ReplicaElections reports;
     private final boolean unclean;
 
-    private ElectionCall(DecisionBuilder draft, ReplicaReports reports, boolean unclean) {
+    private ElectionCall(DecisionBuilder draft, ReplicaElections reports, boolean unclean) {
         this.draft = draft;
         this.reports = reports;
         this.unclean = unclean;
     }
 
     static Decision<ElectLeadersResponse> decide(
-            ClusterImage image, ReplicaReports reports, ElectLeadersRequest request) {
+            ClusterImage image, ReplicaElections reports, ElectLeadersRequest request) {
         DecisionBuilder draft = new DecisionBuilder(image);
         if (request.electionType() != PREFERRED && request.electionType() != UNCLEAN) {
             return draft.reply(ElectLeadersResponse.builder()
@@ -57,7 +57,7 @@ final class ElectionCall {
                 ElectLeadersResponse.builder().replicaElectionResults(results).build());
     }
 
-    static boolean awaitsReports(ClusterImage image, ReplicaReports reports, ElectLeadersRequest request) {
+    static boolean awaitsReports(ClusterImage image, ReplicaElections reports, ElectLeadersRequest request) {
         return request.electionType() == UNCLEAN
                 && image.imbalanced().stream()
                         .anyMatch(id -> image.partition(id).orElseThrow().leader() == PartitionMetadata.NO_LEADER

@@ -58,8 +58,8 @@ public final class Elections {
                 members.stream().filter(node -> !image.isLive(node)).toList();
         int needed = MIN_LOGS_COMPARED;
         if (image.voters().filter(voters -> voters.recoveries() > 0).isPresent()) {
-            // A recovery fills the ISR with every replica. Any few of them, down to the minimum, may be all that has a
-            // record.
+            // Recovering the quorum puts every replica in the ISR, though a committed record may be on only
+            // min.insync.replicas of them. So enough logs must be compared to include at least one of those.
             int minimum = image.topic(id.topicId()).orElseThrow().minInSyncReplicas(partition, image);
             needed = Math.max(needed, partition.isr().size() - minimum + 1);
         }

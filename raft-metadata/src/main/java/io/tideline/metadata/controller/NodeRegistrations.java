@@ -99,7 +99,7 @@ final class NodeRegistrations {
     }
 
     /** Marks a node as being in controlled shutdown, and returns whether that is new. */
-    static boolean stopping(DecisionBuilder draft, int nodeId, UUID incarnation) {
+    static boolean beginControlledShutdown(DecisionBuilder draft, int nodeId, UUID incarnation) {
         Optional<NodeInfo> node = draft.image()
                 .node(nodeId)
                 .filter(known -> !known.fenced()

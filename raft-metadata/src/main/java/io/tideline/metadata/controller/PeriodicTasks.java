@@ -84,7 +84,7 @@ final class PeriodicTasks {
             if (!node.fenced()
                     && !node.state().wantsToLead()
                     && image.load(node.id()).leading() > 0) {
-                round.relieve(node);
+                round.handOverLeaderships(node);
             }
         }
         for (PartitionId id : image.imbalanced()) {
@@ -140,7 +140,7 @@ final class PeriodicTasks {
             this.draft = draft;
         }
 
-        void relieve(NodeInfo node) {
+        void handOverLeaderships(NodeInfo node) {
             for (PartitionId id : draft.image().load(node.id()).replicas()) {
                 PartitionMetadata now = draft.partition(id);
                 if (now.leader() == node.id()

@@ -18,18 +18,19 @@ import java.util.SortedSet;
 /** Decides one call to add partitions to topics. Each topic succeeds or fails by itself. */
 final class TopicGrowth {
     private final DecisionBuilder draft;
-    private final GrowRequest request;
+    private final PartitionCreationRequest request;
     private final SortedSet<Integer> nodes;
     private int partitionsSoFar;
 
-    private TopicGrowth(ClusterImage image, Set<Integer> voters, GrowRequest request) {
+    private TopicGrowth(ClusterImage image, Set<Integer> voters, PartitionCreationRequest request) {
         this.draft = new DecisionBuilder(image);
         this.request = request;
         this.nodes = TopicCalls.nodes(image, voters);
     }
 
     /** The reply has one outcome for each topic asked for, in their order. */
-    static Decision<List<TopicOutcome>> decide(ClusterImage image, Set<Integer> voters, GrowRequest request) {
+    static Decision<List<TopicOutcome>> decide(
+            ClusterImage image, Set<Integer> voters, PartitionCreationRequest request) {
         TopicGrowth growth = new TopicGrowth(image, voters, request);
         List<TopicOutcome> outcomes = TopicCalls.decideEach(
                 request.topics(), NewPartitions::topic, image.receipts(request.id()), growth::grow);

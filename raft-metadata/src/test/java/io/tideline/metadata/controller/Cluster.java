@@ -196,12 +196,12 @@ final class Cluster {
                 0);
     }
 
-    GrowRequest growth(NewPartitions... topics) {
-        return new GrowRequest(newId(), List.of(topics), false);
+    PartitionCreationRequest growth(NewPartitions... topics) {
+        return new PartitionCreationRequest(newId(), List.of(topics), false);
     }
 
-    List<TopicOutcome> grow(GrowRequest request) {
-        return committed(controller.growTopics(request));
+    List<TopicOutcome> grow(PartitionCreationRequest request) {
+        return committed(controller.createPartitions(request));
     }
 
     Topic grow(String name, int total) {

@@ -173,7 +173,8 @@ class LeadershipTest {
         cluster.create("many", 900, 3);
         PartitionId alone = cluster.createOn("alone", 1);
 
-        cluster.controller.stopping(1, cluster.image().node(1).orElseThrow().incarnation());
+        cluster.controller.beginControlledShutdown(
+                1, cluster.image().node(1).orElseThrow().incarnation());
         cluster.log.commitAll();
         assertThat(Handovers.isRelieved(cluster.image(), 1)).isFalse();
         for (PartitionId id : cluster.partitions()) {

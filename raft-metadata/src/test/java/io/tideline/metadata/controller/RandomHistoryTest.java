@@ -63,7 +63,8 @@ class RandomHistoryTest {
             case 3 ->
                 cluster.controller.createTopics(cluster.creation(TopicSpec.of(name, 6, 1 + random.nextInt(NODES))));
             case 4 -> cluster.controller.deleteTopics(new DeleteRequest(cluster.newId(), List.of(name), List.of()));
-            case 5 -> cluster.controller.growTopics(cluster.growth(NewPartitions.upTo(name, 6 + random.nextInt(12))));
+            case 5 ->
+                cluster.controller.createPartitions(cluster.growth(NewPartitions.upTo(name, 6 + random.nextInt(12))));
             default -> cluster.image().topic(name).ifPresent(topic -> propose(cluster, random, topic));
         }
     }

@@ -51,7 +51,7 @@ class TopicGrowthTest {
     @Test
     void growthSentAgainToANewControllerReportsItsOwnSuccess() {
         cluster.create(new TopicSpec("orders", 1, 3, Map.of(), Map.of("retention.ms", "1")));
-        GrowRequest request = cluster.growth(upTo("orders", 4));
+        PartitionCreationRequest request = cluster.growth(upTo("orders", 4));
         List<TopicOutcome> first = cluster.grow(request);
         cluster.replaceController();
         Topic grownAgain = cluster.grow("orders", 6);
@@ -65,7 +65,7 @@ class TopicGrowthTest {
     @Test
     void growthSentAgainSparesANamesake() {
         cluster.create("orders", 1, 3);
-        GrowRequest request = cluster.growth(upTo("orders", 4));
+        PartitionCreationRequest request = cluster.growth(upTo("orders", 4));
         cluster.grow(request);
         cluster.delete("orders");
         Topic namesake = cluster.create("orders", 1, 3);
@@ -79,7 +79,8 @@ class TopicGrowthTest {
     void validationReportsTheNewTotalAndChangesNothing() {
         Topic orders = cluster.create("orders", 1, 3);
 
-        List<TopicOutcome> outcomes = cluster.grow(new GrowRequest(cluster.newId(), List.of(upTo("orders", 4)), true));
+        List<TopicOutcome> outcomes =
+                cluster.grow(new PartitionCreationRequest(cluster.newId(), List.of(upTo("orders", 4)), true));
 
         assertThat(outcomes).containsExactly(new TopicOutcome.Done("orders", orders.id(), 4, 3, TopicConfig.DEFAULTS));
         assertThat(cluster.topic("orders")).isEqualTo(orders);

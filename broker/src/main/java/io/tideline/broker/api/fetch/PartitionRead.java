@@ -156,7 +156,7 @@ final class PartitionRead {
         LogView log = reader().log();
         return data.preferredReadReplica(preferredReplica)
                 .highWatermark(log.highWatermark())
-                .lastStableOffset(log.stableOffset())
+                .lastStableOffset(log.lastStableOffset())
                 .abortedTransactions(onlyCommitted ? aborted.entries() : null)
                 .logStartOffset(log.startOffset())
                 .records(batchesToSend())

@@ -13,8 +13,7 @@ import java.util.function.ToIntFunction;
 import java.util.stream.Stream;
 
 /**
- * The declaration of an admin call that any node takes and the controller decides. The node's side ({@link
- * ForwardedRequests}) and the controller's ({@link NodeSession}) both work from it. {@link AdminCalls} has them all.
+ * The declaration of an admin call that any node takes and the controller decides. The node's side ({@link ForwardedRequests}) and the controller's ({@link NodeSession}) both work from it. {@link AdminCalls} has them all.
  */
 public final class AdminCall<RequestT, ResponseT> {
     /** The controller's part. A call may be decided again, by this controller or the next, under the same id. */

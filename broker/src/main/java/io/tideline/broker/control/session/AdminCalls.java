@@ -3,7 +3,7 @@ package io.tideline.broker.control.session;
 import io.tideline.metadata.controller.Controller;
 import io.tideline.metadata.controller.CreateRequest;
 import io.tideline.metadata.controller.DeleteRequest;
-import io.tideline.metadata.controller.GrowRequest;
+import io.tideline.metadata.controller.PartitionCreationRequest;
 import io.tideline.metadata.controller.VoterChange;
 import io.tideline.metadata.topic.NewPartitions;
 import io.tideline.metadata.topic.TopicConfig;
@@ -74,11 +74,13 @@ public final class AdminCalls {
             .needing(request -> TopicConfig.featuresOf(
                     request.topics().stream().flatMap(topic -> topic.configs().keySet().stream()))));
 
-    public static final AdminCall<GrowRequest, List<TopicOutcome>> CREATE_PARTITIONS = declare(AdminCall.of(
-            TopicCallCodec.GROW,
-            request -> request.topics().size(),
-            (request, why) -> refuseTopics(request.topics().stream().map(NewPartitions::topic), Stream.empty(), why),
-            by(Controller::growTopics)));
+    public static final AdminCall<PartitionCreationRequest, List<TopicOutcome>> CREATE_PARTITIONS =
+            declare(AdminCall.of(
+                    TopicCallCodec.GROW,
+                    request -> request.topics().size(),
+                    (request, why) ->
+                            refuseTopics(request.topics().stream().map(NewPartitions::topic), Stream.empty(), why),
+                    by(Controller::createPartitions)));
 
     public static final AdminCall<DeleteRequest, List<TopicOutcome>> DELETE_TOPICS = declare(AdminCall.of(
             TopicCallCodec.DELETE,

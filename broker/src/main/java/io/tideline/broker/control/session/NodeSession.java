@@ -187,7 +187,7 @@ final class NodeSession implements MessageChannel.Receiver<NodeMessage> {
                 .ifPresent(reply::setClusterMillis);
         send(ControllerMessage.newBuilder().setHeartbeat(reply).build());
         if (heartbeat.getStopping()) {
-            controller.stopping(nodeId, incarnation);
+            controller.beginControlledShutdown(nodeId, incarnation);
         }
         if (heartbeat.getDiskStalled()) {
             host.stalled(this);

@@ -2,7 +2,7 @@ package io.tideline.broker.control.session;
 
 import io.tideline.metadata.controller.CreateRequest;
 import io.tideline.metadata.controller.DeleteRequest;
-import io.tideline.metadata.controller.GrowRequest;
+import io.tideline.metadata.controller.PartitionCreationRequest;
 import io.tideline.metadata.records.Ids;
 import io.tideline.metadata.topic.NewPartitions;
 import io.tideline.metadata.topic.TopicDefaults;
@@ -32,9 +32,9 @@ final class TopicCallCodec<RequestT> implements AdminCodec<RequestT, List<TopicO
             CreateRequest::id,
             TopicCallCodec::encodeCreate,
             message -> decodeCreate(message.getCreate()));
-    static final TopicCallCodec<GrowRequest> GROW = new TopicCallCodec<>(
+    static final TopicCallCodec<PartitionCreationRequest> GROW = new TopicCallCodec<>(
             NodeMessage.KindCase.GROW,
-            GrowRequest::id,
+            PartitionCreationRequest::id,
             TopicCallCodec::encodeGrow,
             message -> decodeGrow(message.getGrow()));
     static final TopicCallCodec<DeleteRequest> DELETE = new TopicCallCodec<>(
@@ -97,7 +97,7 @@ final class TopicCallCodec<RequestT> implements AdminCodec<RequestT, List<TopicO
         return NodeMessage.newBuilder().setCreate(call).build();
     }
 
-    private static NodeMessage encodeGrow(GrowRequest request) {
+    private static NodeMessage encodeGrow(PartitionCreationRequest request) {
         GrowCall.Builder call =
                 GrowCall.newBuilder().setRequestId(Ids.encode(request.id())).setValidateOnly(request.validateOnly());
         request.topics().forEach(topic -> call.addTopics(encodePartitions(topic)));
@@ -139,11 +139,11 @@ final class TopicCallCodec<RequestT> implements AdminCodec<RequestT, List<TopicO
                 Ids.decode(call.getRequestId()), topics, defaults, call.getValidateOnly(), call.getInternal());
     }
 
-    private static GrowRequest decodeGrow(GrowCall call) {
+    private static PartitionCreationRequest decodeGrow(GrowCall call) {
         List<NewPartitions> topics = call.getTopicsList().stream()
                 .map(TopicCallCodec::decodePartitions)
                 .toList();
-        return new GrowRequest(Ids.decode(call.getRequestId()), topics, call.getValidateOnly());
+        return new PartitionCreationRequest(Ids.decode(call.getRequestId()), topics, call.getValidateOnly());
     }
 
     private static DeleteRequest decodeDelete(DeleteCall call) {

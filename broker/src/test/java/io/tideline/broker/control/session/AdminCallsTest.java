@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tideline.metadata.controller.CreateRequest;
 import io.tideline.metadata.controller.DeleteRequest;
-import io.tideline.metadata.controller.GrowRequest;
+import io.tideline.metadata.controller.PartitionCreationRequest;
 import io.tideline.metadata.records.Ids;
 import io.tideline.metadata.topic.NewPartitions;
 import io.tideline.metadata.topic.TopicDefaults;
@@ -33,7 +33,8 @@ class AdminCallsTest {
     void topicCallsKeepTheMessagesThatTheFirstReleaseReads() {
         TopicDefaults defaults = new TopicDefaults(1, OptionalInt.of(3), OptionalInt.empty());
         CreateRequest create = new CreateRequest(ID, List.of(TopicSpec.of("orders", 2, 3)), defaults, false);
-        GrowRequest grow = new GrowRequest(ID, List.of(NewPartitions.upTo("orders", 4)), true);
+        PartitionCreationRequest grow =
+                new PartitionCreationRequest(ID, List.of(NewPartitions.upTo("orders", 4)), true);
         DeleteRequest delete = new DeleteRequest(ID, List.of("orders"), List.of(TOPIC_ID));
 
         assertThat(roundTrip(AdminCalls.CREATE_TOPICS, create).hasCreate()).isTrue();

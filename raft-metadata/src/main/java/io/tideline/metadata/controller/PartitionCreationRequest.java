@@ -9,4 +9,4 @@ import java.util.UUID;
  *
  * @param id stays the same when the call is sent again
  */
-public record GrowRequest(UUID id, List<NewPartitions> topics, boolean validateOnly) {}
+public record PartitionCreationRequest(UUID id, List<NewPartitions> topics, boolean validateOnly) {}

@@ -26,14 +26,14 @@ import org.slf4j.LoggerFactory;
  * Shares a node's cleaner threads among the logs that are due for compaction, the dirtiest first. Owned by the event
  * loop.
  */
-public final class Cleaners {
-    private static final Logger LOG = LoggerFactory.getLogger(Cleaners.class);
+public final class LogCleaners {
+    private static final Logger LOG = LoggerFactory.getLogger(LogCleaners.class);
     private static final int MAX_BACKOFF_ROUNDS = 64;
 
     /**
      * A log of a compacted topic.
      *
-     * @param wantedOffset how far the leader's tombstones need this replica to have been compacted
+     * @param wantedOffset the offset up to which every replica must be compacted before the leader may drop tombstones
      */
     public record Candidate(ReplicaLog log, LogPolicy policy, long wantedOffset) {}
 
@@ -59,7 +59,7 @@ public final class Cleaners {
      * @param isSuspect whether a log may be damaged. Such a one is left alone until it is repaired.
      * @param budgetBytes the memory for keys, of all cleaners together
      */
-    public Cleaners(LogStore store, Predicate<ReplicaLog> isSuspect, long budgetBytes, MeterRegistry meters) {
+    public LogCleaners(LogStore store, Predicate<ReplicaLog> isSuspect, long budgetBytes, MeterRegistry meters) {
         this.store = store;
         this.isSuspect = isSuspect;
         this.idle = new ArrayDeque<>(store.cleaners());
@@ -102,7 +102,7 @@ public final class Cleaners {
         if (due.stream()
                         .anyMatch(job ->
                                 job.plan().endOffset() > job.candidate().log().checkpointedEnd())
-                || candidates.stream().anyMatch(Cleaners::holdsTombstonesBack)) {
+                || candidates.stream().anyMatch(LogCleaners::holdsTombstonesBack)) {
             store.checkpoint(enqueue);
         } else {
             enqueue.run();

@@ -15,8 +15,11 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** Decides what follows from replicas' reports. What it remembers is lost with the controller, and is then sent again. */
-final class ReplicaReports {
+/**
+ * Decides what follows from replicas' reports: their flags, the end of a handover, an election by comparing logs, and an unclean
+ * leader election. What it remembers is lost with the controller, and is then sent again.
+ */
+final class ReplicaElections {
 
     private record Candidate(int node, long nodeEpoch, ReplicaReport report) {}
 

@@ -12,7 +12,7 @@ import java.util.function.Consumer;
  * copy that. Each replica compacts by itself, but a tombstone goes only once all of them have been compacted past it,
  * those that are down included: until then one might still hold a value that the tombstone hides, and pass it on.
  */
-final class LogStartReplication {
+final class LogBoundsReplication {
     private final ReplicaLog log;
     private final InSyncReplicas isr;
     private final Consumer<LogBounds> announce;
@@ -20,7 +20,7 @@ final class LogStartReplication {
     private final CommitWaiters waiters = new CommitWaiters();
     private LogBounds announced = LogBounds.NONE;
 
-    LogStartReplication(ReplicaLog log, InSyncReplicas isr, Consumer<LogBounds> announce) {
+    LogBoundsReplication(ReplicaLog log, InSyncReplicas isr, Consumer<LogBounds> announce) {
         this.log = log;
         this.isr = isr;
         this.announce = announce;
@@ -53,7 +53,7 @@ final class LogStartReplication {
     }
 
     void moveStart(long offset) {
-        log.trim(offset, 0);
+        log.advanceLogStartOffset(offset, 0);
         review();
     }
 
@@ -68,7 +68,7 @@ final class LogStartReplication {
         LogBounds own = log.durableBounds();
         long startEverywhere = own.startOffset();
         long cleanedEverywhere = own.cleanedOffset();
-        // An earlier leader may have told a follower what it did not get to tell this node.
+        // A follower may have later bounds than this node, from an earlier leader that failed before it told all.
         long start = 0;
         long floor = 0;
         for (int follower : isr.followers()) {
@@ -80,7 +80,7 @@ final class LogStartReplication {
             floor = Math.max(floor, theirs.purgeFloor());
         }
         LogView state = log.state();
-        log.trim(
+        log.advanceLogStartOffset(
                 Math.min(start, state.highWatermark()),
                 Math.min(Math.max(floor, cleanedEverywhere), state.highWatermark()));
         LogBounds now = new LogBounds(
