@@ -41,7 +41,6 @@
     <!-- The profile 'slow' changes these. -->
     <test.tags>!slow</test.tags>
     <test.forks>2</test.forks>
-    <test.onKafka>ProducerIT</test.onKafka>
 
     <kafka.version>4.4.0</kafka.version>
     <protobuf.version>4.36.2</protobuf.version>
@@ -312,7 +311,6 @@
       <properties>
         <test.tags>slow</test.tags>
         <test.forks>1</test.forks>
-        <test.onKafka>*IT</test.onKafka>
         <maven.javadoc.skip>true</maven.javadoc.skip>
       </properties>
     </profile>

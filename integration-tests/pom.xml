@@ -132,26 +132,6 @@
               <goal>verify</goal>
             </goals>
           </execution>
-          <!-- Our client has to work against Apache Kafka too, so its tests run there as well: most of them with the slow ones. -->
-          <execution>
-            <id>client-on-kafka</id>
-            <goals>
-              <goal>integration-test</goal>
-              <goal>verify</goal>
-            </goals>
-            <configuration>
-              <groups>!slow</groups>
-              <forkCount>1</forkCount>
-              <includes>
-                <include>**/library/${test.onKafka}.java</include>
-              </includes>
-              <reportsDirectory>${project.build.directory}/failsafe-reports-kafka</reportsDirectory>
-              <summaryFile>${project.build.directory}/failsafe-reports-kafka/failsafe-summary.xml</summaryFile>
-              <systemPropertyVariables>
-                <cluster>kafka</cluster>
-              </systemPropertyVariables>
-            </configuration>
-          </execution>
         </executions>
       </plugin>
     </plugins>
@@ -181,6 +161,26 @@
           <plugin>
             <artifactId>maven-failsafe-plugin</artifactId>
             <executions>
+              <!-- Our client has to work against Apache Kafka too, so its tests run there as well. -->
+              <execution>
+                <id>client-on-kafka</id>
+                <goals>
+                  <goal>integration-test</goal>
+                  <goal>verify</goal>
+                </goals>
+                <configuration>
+                  <groups>!slow</groups>
+                  <forkCount>1</forkCount>
+                  <includes>
+                    <include>**/library/*IT.java</include>
+                  </includes>
+                  <reportsDirectory>${project.build.directory}/failsafe-reports-kafka</reportsDirectory>
+                  <summaryFile>${project.build.directory}/failsafe-reports-kafka/failsafe-summary.xml</summaryFile>
+                  <systemPropertyVariables>
+                    <cluster>kafka</cluster>
+                  </systemPropertyVariables>
+                </configuration>
+              </execution>
               <!-- Above four cores, clients have event loops of their own, and each request passes between threads. -->
               <execution>
                 <id>many-cores</id>

@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 /** {@code bin/simulate} runs other seeds, and replays one. */
 class SimulationTest {
     private static final int MAX_FAILURES = 10;
-    private static final int QUICK_SEEDS = 50;
+    private static final int QUICK_SEEDS = 24;
 
     @Test
     void everySeedKeepsEveryPromise() {
@@ -25,7 +25,7 @@ class SimulationTest {
     @Test
     @Tag("slow")
     void laterSeedsKeepEveryPromiseToo() {
-        run(QUICK_SEEDS, 350);
+        run(QUICK_SEEDS, 400 - QUICK_SEEDS);
     }
 
     private static void run(int first, int seeds) {

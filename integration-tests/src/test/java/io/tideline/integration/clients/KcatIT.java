@@ -15,6 +15,7 @@ import io.tideline.integration.fixture.Names;
 import io.tideline.integration.fixture.Prerequisites;
 import io.tideline.integration.fixture.RawPartition;
 import io.tideline.integration.fixture.RawTransaction;
+import io.tideline.integration.fixture.Slow;
 import io.tideline.integration.fixture.WorkspaceExtension;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,6 +30,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** kcat is built on librdkafka, which shares no code with Kafka's Java client and picks its features by version. */
+@Slow
 @ExtendWith(WorkspaceExtension.class)
 class KcatIT {
     @RegisterExtension
