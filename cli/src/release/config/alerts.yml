@@ -186,7 +186,7 @@ groups:
         expr: increase(tideline_group_evictions_total[15m]) > 0
         labels: {severity: warning}
         annotations:
-          summary: "{{ $labels.instance }} has deleted idle groups and their offsets to make room."
+          summary: "{{ $labels.instance }} has evicted idle groups from its memory, and no longer lists them."
           action: "Its log names them. Find what creates throw-away groups, or give the node more heap."
 
       - alert: TidelineTransactionMemoryLow

@@ -5,6 +5,7 @@ import io.tideline.coordinator.group.consumer.ConsumerGroup;
 import io.tideline.coordinator.group.state.GroupContext;
 import io.tideline.coordinator.group.state.GroupMetadata;
 import io.tideline.coordinator.group.state.GroupState;
+import io.tideline.coordinator.group.state.StoredGroup;
 import io.tideline.coordinator.memory.MemoryReserve;
 import io.tideline.coordinator.memory.UsageHistory;
 import io.tideline.coordinator.offsets.GroupOffsetStore;
@@ -37,6 +38,11 @@ record Group(
                 new ConsumerGroup(id, context, metadata),
                 new GroupOffsetStore(id, context),
                 context);
+    }
+
+    void load(StoredGroup stored) {
+        metadata.load(stored);
+        classic.load(stored);
     }
 
     /** The current members. An empty group counts as classic, whose rules accept commits from non-members. */

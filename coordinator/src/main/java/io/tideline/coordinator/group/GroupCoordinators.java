@@ -45,7 +45,7 @@ public final class GroupCoordinators {
         this.matcher = new TopicMatcher(host::schedule);
         HeapShare share = new HeapShare("groups", config.memoryBytes(), host::schedule, "tideline.group", meters);
         this.runtime = new CoordinatorRuntime<>(InternalTopic.OFFSETS, replicas, host, share, this::newCoordinator);
-        this.eviction = new GroupEviction(config, host, runtime.all(), meters);
+        this.eviction = new GroupEviction(host, runtime.all(), meters);
         share.onCrowding(account -> eviction.onDemand(account, 0));
         this.ticker = new GroupTicker(config, host, runtime.all());
         this.rebalances = Counter.builder("tideline.group.rebalances")
@@ -67,7 +67,7 @@ public final class GroupCoordinators {
     }
 
     /**
-     * Runs {@code action} on a group's coordinator if it is on this node and loaded. Otherwise passes the error for the
+     * Runs {@code action} on a group's coordinator if it is on this node, and it and the group are loaded. Otherwise passes the error for the
      * client to {@code otherwise}.
      */
     public void with(String groupId, Consumer<GroupCoordinator> action, Consumer<ErrorCode> otherwise) {
@@ -78,9 +78,13 @@ public final class GroupCoordinators {
         runtime.with(
                 groupId,
                 coordinator -> {
-                    ticker.catchUp();
-                    action.accept(coordinator);
-                    ticker.keepTicking();
+                    if (coordinator.evicted().admit(groupId)) {
+                        ticker.catchUp();
+                        action.accept(coordinator);
+                        ticker.keepTicking();
+                    } else {
+                        otherwise.accept(ErrorCode.COORDINATOR_LOAD_IN_PROGRESS);
+                    }
                 },
                 otherwise);
     }
@@ -90,10 +94,13 @@ public final class GroupCoordinators {
         with(
                 groupId,
                 coordinator -> coordinator.partition().log().confirmLeadership(isCurrent -> {
-                    if (isCurrent) {
+                    if (!isCurrent) {
+                        otherwise.accept(ErrorCode.NOT_COORDINATOR);
+                    } else if (coordinator.evicted().admit(groupId)) {
                         action.accept(coordinator);
                     } else {
-                        otherwise.accept(ErrorCode.NOT_COORDINATOR);
+                        // It was evicted while the followers were asked.
+                        otherwise.accept(ErrorCode.COORDINATOR_LOAD_IN_PROGRESS);
                     }
                 }),
                 otherwise);
@@ -121,14 +128,15 @@ public final class GroupCoordinators {
     /** Empty while any coordinator is loading, since the list would be incomplete. */
     public Optional<List<ListedGroup>> list() {
         return runtime.availableUnlessLoading()
-                .map(all -> all.stream().flatMap(GroupCoordinator::list).toList());
+                .map(all -> all.stream()
+                        .flatMap(coordinator -> coordinator.views().list())
+                        .toList());
     }
 
     /** Snapshots of the groups whose coordinators are on this node and loaded. */
     public List<GroupSnapshot> snapshots() {
         return runtime.available().stream()
-                .flatMap(coordinator -> coordinator.groups().stream())
-                .map(Group::snapshot)
+                .flatMap(coordinator -> coordinator.views().snapshots())
                 .toList();
     }
 
@@ -145,6 +153,7 @@ public final class GroupCoordinators {
 
     private void expire() {
         new OffsetExpiry(replicas, host, config).run(runtime.available());
+        runtime.available().forEach(coordinator -> coordinator.evicted().expire());
         host.schedule(this::expire, config.expiryInterval().toMillis());
     }
 }

@@ -2,7 +2,6 @@ package io.tideline.coordinator.group;
 
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
-import io.tideline.coordinator.group.state.GroupConfig;
 import io.tideline.coordinator.memory.EvictionOrder;
 import io.tideline.coordinator.memory.EvictionOrder.Candidate;
 import io.tideline.coordinator.memory.MemoryAccount;
@@ -20,7 +19,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Deletes idle groups to make room for others. A deletion frees memory only once it commits, so eviction starts before
+ * Chooses the idle groups that leave a node's memory to make room for others. An eviction frees memory only once it commits, so it starts before
  * the limit is reached. Owned by the shard's loop.
  */
 final class GroupEviction {
@@ -32,9 +31,11 @@ final class GroupEviction {
     /** An eviction scans every group, so one that freed too little is not repeated at once. */
     private static final long PAUSE_MILLIS = 500;
 
+    /** An evicted group keeps its offsets for the retention, so an established one need not wait that out in memory. */
+    private static final EvictionOrder ORDER = new EvictionOrder(UsageHistory.ABSENCE, UsageHistory.ABSENCE);
+
     private final CoordinatorContext host;
     private final Collection<GroupCoordinator> coordinators;
-    private final EvictionOrder order;
     private final Counter evictions;
     private final Counter evictedOffsets;
 
@@ -42,16 +43,11 @@ final class GroupEviction {
     private final Set<Boolean> busyPools = new HashSet<>();
 
     /** {@code coordinators} is a live view of the node's coordinators. */
-    GroupEviction(
-            GroupConfig config,
-            CoordinatorContext host,
-            Collection<GroupCoordinator> coordinators,
-            MeterRegistry meters) {
+    GroupEviction(CoordinatorContext host, Collection<GroupCoordinator> coordinators, MeterRegistry meters) {
         this.host = host;
         this.coordinators = coordinators;
-        this.order = new EvictionOrder(config.offsetsRetention(), UsageHistory.ABSENCE);
         this.evictions = Counter.builder("tideline.group.evictions")
-                .description("Idle groups that were deleted with their offsets, to make room for others")
+                .description("Idle groups that were moved from memory to the log, to make room for others")
                 .register(meters);
         this.evictedOffsets = Counter.builder("tideline.group.evicted.offsets")
                 .description("The offsets of those groups")
@@ -75,10 +71,12 @@ final class GroupEviction {
                 .filter(coordinator -> coordinator.unavailability() == ErrorCode.NONE
                         && coordinator.account().isOwn() == asking.isOwn())
                 .toList();
-        boolean hasExcess =
-                inPool.stream().mapToLong(GroupCoordinator::remainingBytes).sum() > targetBytes;
+        boolean hasExcess = inPool.stream()
+                        .mapToLong(coordinator -> coordinator.evicted().remainingBytes())
+                        .sum()
+                > targetBytes;
         // Without a trusted clock, a dead group cannot be told from one that has just stopped.
-        if (hasExcess && host.trustsClock() && !order.evict(candidatesIn(inPool), pool, targetBytes)) {
+        if (hasExcess && host.trustsClock() && !ORDER.evict(candidatesIn(inPool), pool, targetBytes)) {
             host.schedule(then, PAUSE_MILLIS);
         } else {
             then.run();
@@ -87,7 +85,7 @@ final class GroupEviction {
 
     private List<Candidate> candidatesIn(List<GroupCoordinator> inPool) {
         return inPool.stream()
-                .flatMap(coordinator -> coordinator.remainingGroups().map(group -> candidate(coordinator, group)))
+                .flatMap(coordinator -> coordinator.evicted().remaining().map(group -> candidate(coordinator, group)))
                 .toList();
     }
 
@@ -98,19 +96,19 @@ final class GroupEviction {
         return new Candidate(
                 group.usage(),
                 group.sizeBytes(),
-                group.isIdle() && !mayBeRunning,
+                coordinator.evicted().mayEvict(group) && !mayBeRunning,
                 group.isAbandoned() ? Long.MAX_VALUE : idleMillis,
                 () -> evict(coordinator, group, idleMillis));
     }
 
     private boolean evict(GroupCoordinator coordinator, Group group, long idleMillis) {
         int offsets = group.offsets().count();
-        boolean isEvicted = coordinator.evict(group);
+        boolean isEvicted = coordinator.evicted().evict(group);
         if (isEvicted && offsets > 0) {
             evictions.increment();
             evictedOffsets.increment(offsets);
             LOG.warn(
-                    "Evicting group {} with its {} offsets after {} s of idleness, because this node's groups are short of memory. If it returns, it starts where auto.offset.reset says. Delete unused groups, or give the node more heap",
+                    "Evicting group {} with its {} offsets after {} s of idleness, because this node's groups are short of memory. It is no longer listed, and is reloaded if a client names it within offsets.retention.minutes. Delete unused groups, or give the node more heap",
                     UserText.quote(group.id()),
                     offsets,
                     idleMillis / 1_000);

@@ -3,6 +3,7 @@ package io.tideline.coordinator.group;
 import io.tideline.coordinator.group.assignment.TopicMatcher;
 import io.tideline.coordinator.group.consumer.ConsumerMembers;
 import io.tideline.coordinator.group.consumer.MemberRecords;
+import io.tideline.coordinator.group.state.EvictionRecords;
 import io.tideline.coordinator.group.state.StoredGroup;
 import io.tideline.coordinator.memory.MemoryAccount;
 import io.tideline.coordinator.offsets.GroupOffsetStore;
@@ -13,10 +14,11 @@ import io.tideline.coordinator.runtime.CoordinatorStateMachine;
 import io.tideline.log.replication.Leader;
 import io.tideline.protocol.record.BatchRecord;
 import io.tideline.protocol.record.RecordBatch;
-import io.tideline.protocol.wire.MalformedException;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -38,6 +40,10 @@ final class GroupLoader implements CoordinatorStateMachine.Loader, GroupRecordRe
     final Map<String, Map<String, MemberRecords.Stored>> members = new HashMap<>();
     final Map<String, Map<NamedPartition, OffsetCommit>> offsets = new LinkedHashMap<>();
     final Map<String, PendingOffsets> pending = new LinkedHashMap<>();
+    final EvictedIds evicted;
+
+    /** The groups whose records are being written again. One that is left at the end was cut short, and stays evicted. */
+    private final Set<String> reloading = new HashSet<>();
 
     private final Leader leader;
     private final MemoryAccount account;
@@ -49,7 +55,8 @@ final class GroupLoader implements CoordinatorStateMachine.Loader, GroupRecordRe
 
     private long openProducer;
 
-    GroupLoader(Leader leader, MemoryAccount account, Consumer<GroupLoader> onLoaded) {
+    GroupLoader(Leader leader, MemoryAccount account, EvictedIds evicted, Consumer<GroupLoader> onLoaded) {
+        this.evicted = evicted;
         this.leader = leader;
         this.account = account;
         this.onLoaded = onLoaded;
@@ -77,6 +84,7 @@ final class GroupLoader implements CoordinatorStateMachine.Loader, GroupRecordRe
         members.clear();
         offsets.clear();
         pending.clear();
+        reloading.clear();
     }
 
     /** No marker is appended until loading ends, so a transaction that is open now stays open. */
@@ -131,7 +139,20 @@ final class GroupLoader implements CoordinatorStateMachine.Loader, GroupRecordRe
     }
 
     @Override
+    public void onEviction(String groupId, EvictionRecords.@Nullable Stored eviction) {
+        reloading.remove(groupId);
+        if (eviction != null) {
+            drop(groupId);
+            evicted.add(groupId, eviction.evictedMillis());
+            if (eviction.isReloading()) {
+                reloading.add(groupId);
+            }
+        }
+    }
+
+    @Override
     public void finish() {
+        reloading.forEach(this::drop);
         if (skipped > 0) {
             LOG.warn(
                     "Ignoring {} records in {} that no coordinator wrote",
@@ -142,6 +163,14 @@ final class GroupLoader implements CoordinatorStateMachine.Loader, GroupRecordRe
         // The groups that are built from these records charge for the memory again.
         account.take(-account.bytes());
         onLoaded.accept(this);
+    }
+
+    private void drop(String groupId) {
+        onGroup(groupId, null, false);
+        List.copyOf(members.getOrDefault(groupId, Map.of()).keySet()).forEach(id -> onMember(groupId, id, null));
+        Optional.ofNullable(offsets.remove(groupId))
+                .ifPresent(gone ->
+                        gone.forEach((named, offset) -> account.take(-GroupOffsetStore.bytesOf(named, offset))));
     }
 
     private static long bytesOf(@Nullable StoredGroup group) {
@@ -166,9 +195,7 @@ final class GroupLoader implements CoordinatorStateMachine.Loader, GroupRecordRe
 
     private void readUnlessForeign(BatchRecord record) {
         position = record.offset();
-        try {
-            readRecord(record);
-        } catch (MalformedException foreign) {
+        if (!readRecord(record)) {
             skipped++;
         }
     }

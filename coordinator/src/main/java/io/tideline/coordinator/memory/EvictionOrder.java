@@ -22,7 +22,7 @@ public record EvictionOrder(Duration retention, Duration spared) {
      * One group or transactional id.
      *
      * @param isIdle false if it may be in use, in which case it counts towards the total but is not evicted
-     * @param evict deletes it, and returns whether the deletion was appended
+     * @param evict evicts it, and returns whether that was appended to the log
      */
     public record Candidate(UsageHistory usage, long bytes, boolean isIdle, long idleMillis, BooleanSupplier evict) {}
 

@@ -54,6 +54,11 @@ public final class GroupOffsetStore {
         stored.all().forEach(one -> hold(one.producerId(), one.position(), one.partition(), one.offset()));
     }
 
+    /** Drops the committed offsets from memory, and leaves them in the log. */
+    public void forget() {
+        List.copyOf(committed.keySet()).forEach(partition -> set(partition, null));
+    }
+
     public boolean isEmpty() {
         return committed.isEmpty() && uncommitted.isEmpty() && pending.isEmpty();
     }

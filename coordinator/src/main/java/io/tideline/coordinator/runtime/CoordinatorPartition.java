@@ -2,6 +2,7 @@ package io.tideline.coordinator.runtime;
 
 import io.tideline.coordinator.memory.MemoryAccount;
 import io.tideline.log.replication.Leader;
+import io.tideline.log.replication.LogReplay;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.Invariant;
 import io.tideline.protocol.ThreadOwner;
@@ -10,6 +11,7 @@ import java.util.function.LongSupplier;
 /** One partition of an internal topic for one leader epoch, from loading to unloading. Owned by the shard's loop. */
 public final class CoordinatorPartition {
     private final Leader leader;
+    private final CoordinatorContext host;
     private final CoordinatorLog log;
     private final MemoryAccount account;
     private final ThreadOwner owner;
@@ -18,6 +20,7 @@ public final class CoordinatorPartition {
 
     CoordinatorPartition(Leader leader, CoordinatorContext host, MemoryAccount account, ThreadOwner owner) {
         this.leader = leader;
+        this.host = host;
         this.log = new CoordinatorLog(leader, host, owner);
         this.account = account;
         this.owner = owner;
@@ -42,6 +45,11 @@ public final class CoordinatorPartition {
 
     public boolean hasEnded() {
         return leader.hasEnded();
+    }
+
+    /** Shows a reader the committed records again, beside the requests that the loaded coordinator serves. */
+    public void replay(LogReplay.Reader reader) {
+        new LogReplay(leader, host::schedule, reader).step();
     }
 
     /** Marks the coordinator as ready for requests. See {@link MemoryAccount#onLoaded} for the argument. */

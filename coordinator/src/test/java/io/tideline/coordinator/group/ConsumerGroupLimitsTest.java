@@ -92,7 +92,7 @@ class ConsumerGroupLimitsTest {
         assertThat(node.lastRebalance().lastTopics()).containsExactly("orders");
         assertThat(node.sizeBytes()).isEqualTo(before + StoredGroup.BYTES_PER_LAST_TOPIC);
         assertThat(node.now(coordinator ->
-                                coordinator.lastRebalance(node.groupId, RebalanceDetail::text, topic -> false))
+                                coordinator.views().lastRebalance(node.groupId, RebalanceDetail::text, topic -> false))
                         .lastTopics())
                 .as("for a caller who may not see the topic")
                 .isEmpty();

@@ -348,15 +348,15 @@ public final class CoordinatorNode implements CoordinatorContext, ReplicationCon
     }
 
     DescribedGroup describe() {
-        return now(coordinator -> coordinator.describe(groupId).build());
+        return now(coordinator -> coordinator.views().describe(groupId).build());
     }
 
     ConsumerGroupDescribeResponse.DescribedGroup describeConsumers() {
-        return now(coordinator -> coordinator.describeConsumers(groupId).build());
+        return now(coordinator -> coordinator.views().describeConsumers(groupId).build());
     }
 
     LastRebalance lastRebalance() {
-        return now(coordinator -> coordinator.lastRebalance(groupId, RebalanceDetail::text, topic -> true));
+        return now(coordinator -> coordinator.views().lastRebalance(groupId, RebalanceDetail::text, topic -> true));
     }
 
     CompletableFuture<ErrorCode> commit(String memberId, int generation, long offset, String metadata) {

@@ -23,7 +23,7 @@ class CoordinatorThreadTest {
         node.groups.with("readers", found::add, error -> {});
         assertThat(found).hasSize(1);
 
-        assertRefusedOffTheLoop(() -> found.get(0).describe("readers"));
+        assertRefusedOffTheLoop(() -> found.get(0).views().describe("readers"));
     }
 
     private static void assertRefusedOffTheLoop(Runnable call) {

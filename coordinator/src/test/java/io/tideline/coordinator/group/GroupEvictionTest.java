@@ -28,7 +28,7 @@ class GroupEvictionTest {
     private final CoordinatorNode node = new CoordinatorNode(RETENTION);
 
     @Test
-    void deadGroupsGiveWayOldestFirstAndForGood() {
+    void deadGroupsGiveWayOldestFirstAndStayOutAfterAFailover() {
         for (int number = 0; number < FLOOD; number++) {
             assertThat(commit("once-" + number)).isEqualTo(ErrorCode.NONE);
             idle(Duration.ofHours(2));
@@ -155,7 +155,7 @@ class GroupEvictionTest {
     }
 
     @Test
-    void podsThatRanForDaysGiveWayAfterTheRetentionAndBeforeAJobThatHasComeBack() {
+    void podsThatRanForDaysGiveWayBeforeAJobThatHasComeBack() {
         runBriefly("billing");
         idle(WEEKEND);
         runBriefly("billing");
@@ -166,16 +166,20 @@ class GroupEvictionTest {
     }
 
     @Test
-    void establishedGroupsAreKeptWithinTheRetentionThoughNewOnesAreRefused() {
+    void establishedGroupsGiveWayWhenNoOthersCanAndKeepTheirOffsets() {
         List<String> jobs = names("job-", 0, 27);
         jobs.forEach(this::commit);
         idle(WEEKEND);
         jobs.forEach(this::commit);
         idle(WEEKEND);
 
-        assertThat(names("once-", 0, 5).stream().map(this::commit)).contains(ErrorCode.COORDINATOR_NOT_AVAILABLE);
+        commit("newcomer");
 
-        assertThat(groups()).containsAll(jobs);
+        assertThat(commit("newcomer")).isEqualTo(ErrorCode.NONE);
+        assertThat(groups()).doesNotContain("job-0").contains("job-26");
+        node.groups.with("job-0", coordinator -> {}, loading -> {});
+        node.settle();
+        assertKept("job-0");
     }
 
     @Test

@@ -9,6 +9,7 @@ import io.tideline.coordinator.group.consumer.MemberAssignment;
 import io.tideline.coordinator.group.consumer.MemberRecords;
 import io.tideline.coordinator.group.consumer.MemberSubscription;
 import io.tideline.coordinator.group.state.ClassicMemberProfile;
+import io.tideline.coordinator.group.state.EvictionRecords;
 import io.tideline.coordinator.group.state.GroupRecords;
 import io.tideline.coordinator.group.state.Rebalance;
 import io.tideline.coordinator.group.state.RebalanceDetail;
@@ -87,6 +88,11 @@ public final class GroupSamples {
                             version));
         }
         changes.put("member-deleted", MemberRecords.deletion("billing", "member"));
+        if (version.has(Feature.GROUP_EVICTION)) {
+            changes.put("evicted", EvictionRecords.of("billing", new EvictionRecords.Stored(5, false), version));
+            changes.put("reloading", EvictionRecords.of("billing", new EvictionRecords.Stored(5, true), version));
+            changes.put("eviction-ended", EvictionRecords.of("billing", null, version));
+        }
 
         changes.forEach((name, change) -> {
             samples.add(name, batchOf(change).bytes());
@@ -137,6 +143,11 @@ public final class GroupSamples {
             change = speaksConsumerProtocol
                     ? GroupRecords.ofConsumerGroup(groupId, group, version)
                     : GroupRecords.ofGroup(groupId, group, version);
+        }
+
+        @Override
+        public void onEviction(String groupId, EvictionRecords.Stored eviction) {
+            change = EvictionRecords.of(groupId, eviction, version);
         }
 
         @Override

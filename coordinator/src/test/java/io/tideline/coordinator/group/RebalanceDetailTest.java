@@ -88,13 +88,15 @@ class RebalanceDetailTest {
 
     private RebalanceDetail detail() {
         AtomicReference<RebalanceDetail> found = new AtomicReference<>();
-        node.now(coordinator -> coordinator.lastRebalance(
-                node.groupId,
-                detail -> {
-                    found.set(detail);
-                    return "";
-                },
-                topic -> true));
+        node.now(coordinator -> coordinator
+                .views()
+                .lastRebalance(
+                        node.groupId,
+                        detail -> {
+                            found.set(detail);
+                            return "";
+                        },
+                        topic -> true));
         return found.get();
     }
 }

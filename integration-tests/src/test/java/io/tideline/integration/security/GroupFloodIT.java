@@ -17,6 +17,9 @@ import io.tideline.integration.fixture.TidelineOnly;
 import io.tideline.integration.fixture.WorkspaceExtension;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AdminClientConfig;
+import org.apache.kafka.clients.admin.GroupListing;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.message.JoinGroupRequestData;
@@ -43,7 +46,7 @@ class GroupFloodIT {
     private static final int GROUPS = 4_870;
 
     @Test
-    void nobodyIsRefusedAndAnEarlierGroupKeepsItsOffsets(Workspace workspace) {
+    void nobodyIsRefusedAndEveryGroupKeepsItsOffsets(Workspace workspace) throws Exception {
         Cluster cluster = Cluster.start(
                 new TidelineDistribution("-Xmx128m -XX:TieredStopAtLevel=1"),
                 ClusterSpec.ofNodes(1).with("group.initial.rebalance.delay.ms", 0),
@@ -73,6 +76,16 @@ class GroupFloodIT {
 
         assertThat(RawGroup.find(cluster, "billing").offsets()).hasSize(PARTITIONS);
         assertThat(RawGroup.find(cluster, "live").committed(TOPIC)).isZero();
+        try (Admin admin =
+                Admin.create(Map.of(AdminClientConfig.BOOTSTRAP_SERVERS_CONFIG, cluster.bootstrapServers()))) {
+            assertThat(admin.listGroups().all().get())
+                    .map(GroupListing::groupId)
+                    .doesNotContain("once-2000");
+            assertThat(admin.listConsumerGroupOffsets("once-2000")
+                            .partitionsToOffsetAndMetadata()
+                            .get())
+                    .hasSize(PARTITIONS);
+        }
     }
 
     /** Joins, commits for every partition, and leaves. */

@@ -18,7 +18,8 @@ public enum Feature {
             "Applying the 'min.insync.replicas' and 'unclean.leader.election.enable' of the controller's file to existing topics"),
     MORE_QUOTAS(ClusterVersion.V2, "Having quotas on request time, on partitions created and on new connections"),
     RECORD_SEARCH(ClusterVersion.V2, "Finding records in the console, and showing a long value whole"),
-    STORED_LAST_TOPICS(ClusterVersion.V2, "Keeping the topics of a group's last members when its coordinator moves");
+    STORED_LAST_TOPICS(ClusterVersion.V2, "Keeping the topics of a group's last members when its coordinator moves"),
+    GROUP_EVICTION(ClusterVersion.V2, "Evicting idle groups that have offsets from a node that is short of memory");
 
     private final ClusterVersion since;
     private final String description;

@@ -20,6 +20,7 @@ public enum RecordFormat {
     REBALANCE_HEADER(Map.of(ClusterVersion.V1, 0, ClusterVersion.V2, 1)),
     LAST_TOPICS_HEADER(Map.of(ClusterVersion.V2, 0)),
     CONSUMER_GROUP_MEMBER(Map.of(ClusterVersion.V1, 1)),
+    GROUP_EVICTION(Map.of(ClusterVersion.V2, 0)),
     /** Far from the versions of Kafka's records, so that no tool takes one for the other. */
     TRANSACTION_STATE(Map.of(ClusterVersion.V1, 1000, ClusterVersion.V2, 1001));
 

@@ -33,6 +33,7 @@ final class ConsumerGroupDescribeHandler
                     .forEach(id -> groups.withMembers(
                             id,
                             coordinator -> found.add(coordinator
+                                    .views()
                                     .describeConsumers(id)
                                     .authorizedOperations(operations)
                                     .build()),

@@ -37,7 +37,7 @@ final class DescribeGroupsHandler implements ApiHandler<DescribeGroupsRequest, D
                             id,
                             coordinator -> {
                                 DescribedGroup.Builder group =
-                                        coordinator.describe(id).authorizedOperations(operations);
+                                        coordinator.views().describe(id).authorizedOperations(operations);
                                 if (exchange.version() < FIRST_VERSION_WITH_NOT_FOUND) {
                                     group.errorCode(ErrorCode.NONE.code());
                                 }

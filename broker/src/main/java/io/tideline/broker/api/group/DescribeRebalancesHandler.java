@@ -1,7 +1,8 @@
 package io.tideline.broker.api.group;
 
+import io.tideline.broker.access.GuardedApis;
+import io.tideline.broker.access.GuardedApis.CheckingHandler;
 import io.tideline.broker.access.Rights;
-import io.tideline.broker.listener.ApiHandler;
 import io.tideline.broker.listener.Exchange;
 import io.tideline.coordinator.group.GroupCoordinators;
 import io.tideline.coordinator.group.state.RebalanceDetail;
@@ -13,21 +14,27 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 
-/** Tideline's own API, which says why each of some groups last rebalanced. One is made for each request, with its caller's rights. */
-final class DescribeRebalancesHandler implements ApiHandler<DescribeRebalancesRequest, DescribeRebalancesResponse> {
+/** Tideline's own API, which says why each of some groups last rebalanced. */
+final class DescribeRebalancesHandler
+        implements CheckingHandler<DescribeRebalancesRequest, DescribeRebalancesResponse> {
 
     private final Shard shard;
     private final GroupCoordinators groups;
-    private final Rights rights;
 
-    DescribeRebalancesHandler(Shard shard, GroupCoordinators groups, Rights rights) {
+    DescribeRebalancesHandler(Shard shard, GroupCoordinators groups) {
         this.shard = shard;
         this.groups = groups;
-        this.rights = rights;
     }
 
     @Override
-    public void handle(DescribeRebalancesRequest request, Exchange<DescribeRebalancesResponse> exchange) {
+    public void handle(
+            DescribeRebalancesRequest request, Rights rights, Exchange<DescribeRebalancesResponse> exchange) {
+        GuardedApis.guarded(GroupViewGuards::describeRebalances, (allowed, inner) -> describe(allowed, rights, inner))
+                .handle(request, rights, exchange);
+    }
+
+    private void describe(
+            DescribeRebalancesRequest request, Rights rights, Exchange<DescribeRebalancesResponse> exchange) {
         Function<RebalanceDetail, String> shown = GroupViewGuards.detailsFor(rights);
         shard.execute(() -> {
             List<LastRebalance> found = new ArrayList<>();
@@ -35,7 +42,7 @@ final class DescribeRebalancesHandler implements ApiHandler<DescribeRebalancesRe
                     .distinct()
                     .forEach(id -> groups.with(
                             id,
-                            coordinator -> found.add(coordinator.lastRebalance(id, shown, rights::sees)),
+                            coordinator -> found.add(coordinator.views().lastRebalance(id, shown, rights::sees)),
                             error -> found.add(LastRebalance.builder()
                                     .groupId(id)
                                     .errorCode(error.code())

@@ -42,12 +42,7 @@ public final class GroupApis {
                 .serve(Apis.LIST_GROUPS, GroupViewGuards::list, new ListGroupsHandler(shard, groups))
                 .serve(Apis.DESCRIBE_GROUPS, GroupViewGuards::describe, new DescribeGroupsHandler(shard, groups))
                 .serve(Apis.DELETE_GROUPS, GroupGuards::delete, new DeleteGroupsHandler(shard, groups))
-                .serve(
-                        Apis.DESCRIBE_REBALANCES,
-                        (request, rights, exchange) -> guarded(
-                                        GroupViewGuards::describeRebalances,
-                                        new DescribeRebalancesHandler(shard, groups, rights))
-                                .handle(request, rights, exchange));
+                .serve(Apis.DESCRIBE_REBALANCES, new DescribeRebalancesHandler(shard, groups));
     }
 
     /**
