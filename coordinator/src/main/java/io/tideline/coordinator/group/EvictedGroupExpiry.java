@@ -17,11 +17,12 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One pass that deletes the groups of a partition that have been evicted for the whole retention. It replays the
- * partition to find them, and again to write a tombstone for each of their records. No group may be reloaded meanwhile.
+ * Deletes the groups of a partition that have been evicted for the whole retention. A pass replays the partition to find
+ * them, and again to write a tombstone for each of their records. No group may be reloaded meanwhile.
  */
 final class EvictedGroupExpiry {
     private static final int BYTES_PER_ID = 80;
@@ -31,6 +32,9 @@ final class EvictedGroupExpiry {
     private final GroupTable table;
     private final long retentionMillis;
     private final Set<String> due = new LinkedHashSet<>();
+
+    /** Every eviction below this offset has ended, though its record may not be compacted away yet. */
+    private long endedBelow;
 
     EvictedGroupExpiry(CoordinatorPartition partition, CoordinatorContext host, GroupTable table, GroupConfig config) {
         this.partition = partition;
@@ -46,27 +50,38 @@ final class EvictedGroupExpiry {
     /**
      * @param budgetBytes bounds the ids that are held. The groups beyond it are left to the next pass.
      * @param all is given every eviction in the log, and is complete when {@code onFound} runs
+     * @param onFinished is told whether another pass would delete more
      */
-    void run(long budgetBytes, EvictedIds all, Runnable onFound, Runnable onFinished) {
-        partition.replay(new Search(budgetBytes, all, () -> {
+    void run(long budgetBytes, EvictedIds all, Runnable onFound, Consumer<Boolean> onFinished) {
+        due.clear();
+        partition.replay(new Search(budgetBytes, all, search -> {
             onFound.run();
+            Runnable onDeleted = () -> {
+                endedBelow = search.takenBelow;
+                onFinished.accept(search.isOverBudget);
+            };
             // The log shows a reload only once it has committed.
             due.removeIf(id -> table.find(id) != null);
             if (due.isEmpty()) {
-                onFinished.run();
+                onDeleted.run();
             } else {
-                partition.replay(new Deletion(onFinished));
+                partition.replay(new Deletion(onDeleted, () -> onFinished.accept(false)));
             }
         }));
     }
 
+    /** Takes evictions in log order, up to the first that is not due or does not fit. */
     private final class Search implements LogReplay.Reader, GroupRecordReader {
         private final long budgetBytes;
         private final EvictedIds all;
-        private final Runnable onFinished;
+        private final Consumer<Search> onFinished;
+        private long position;
         private long bytes;
+        private long takenBelow = endedBelow;
+        private boolean isTaking = true;
+        private boolean isOverBudget;
 
-        Search(long budgetBytes, EvictedIds all, Runnable onFinished) {
+        Search(long budgetBytes, EvictedIds all, Consumer<Search> onFinished) {
             this.budgetBytes = budgetBytes;
             this.all = all;
             this.onFinished = onFinished;
@@ -76,16 +91,19 @@ final class EvictedGroupExpiry {
         public void restart() {
             due.clear();
             bytes = 0;
+            takenBelow = endedBelow;
+            isTaking = true;
+            isOverBudget = false;
         }
 
         @Override
         public void read(RecordBatch batch) {
-            batch.forEachRecord(this::readRecord);
-        }
-
-        @Override
-        public void finish() {
-            onFinished.run();
+            batch.forEachRecord(record -> {
+                position = record.offset();
+                if (position >= endedBelow) {
+                    readRecord(record);
+                }
+            });
         }
 
         @Override
@@ -94,23 +112,34 @@ final class EvictedGroupExpiry {
             if (due.remove(groupId)) {
                 bytes -= idBytes;
             }
-            if (eviction != null) {
-                all.add(groupId, eviction.evictedMillis());
-                if (isDue(eviction.evictedMillis()) && bytes < budgetBytes) {
-                    due.add(groupId);
-                    bytes += idBytes;
-                }
+            if (eviction == null) {
+                return;
             }
+            all.add(groupId, eviction.evictedMillis());
+            isOverBudget |= isTaking && bytes >= budgetBytes;
+            isTaking &= !isOverBudget && isDue(eviction.evictedMillis());
+            if (isTaking) {
+                due.add(groupId);
+                bytes += idBytes;
+                takenBelow = position + 1;
+            }
+        }
+
+        @Override
+        public void finish() {
+            onFinished.accept(this);
         }
     }
 
     private final class Deletion implements LogReplay.Reader, GroupRecordReader {
         private final List<CoordinatorRecord> tombstones = new ArrayList<>();
-        private final Runnable onFinished;
+        private final Runnable onDeleted;
+        private final Runnable onRefused;
         private boolean hasFailed;
 
-        Deletion(Runnable onFinished) {
-            this.onFinished = onFinished;
+        Deletion(Runnable onDeleted, Runnable onRefused) {
+            this.onDeleted = onDeleted;
+            this.onRefused = onRefused;
         }
 
         /** A second tombstone does no harm. */
@@ -156,7 +185,7 @@ final class EvictedGroupExpiry {
             write(due.stream()
                     .map(id -> EvictionRecords.of(id, null, host.clusterVersion()))
                     .toList());
-            partition.log().whenCommitted(partition.log().position(), onFinished);
+            partition.log().whenCommitted(partition.log().position(), hasFailed ? onRefused : onDeleted);
         }
 
         private void write(List<CoordinatorRecord> records) {

@@ -2,6 +2,8 @@ package io.tideline.coordinator.group;
 
 import io.tideline.coordinator.group.state.EvictionRecords;
 import io.tideline.coordinator.group.state.StoredGroup;
+import io.tideline.coordinator.memory.MemoryReserve;
+import io.tideline.coordinator.memory.UsageHistory;
 import io.tideline.coordinator.offsets.GroupOffsetStore;
 import io.tideline.coordinator.offsets.NamedPartition;
 import io.tideline.coordinator.offsets.OffsetCommit;
@@ -9,6 +11,7 @@ import io.tideline.log.replication.LogReplay;
 import io.tideline.protocol.record.RecordBatch;
 import java.util.Collection;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -29,6 +32,14 @@ final class EvictedGroupLookup implements LogReplay.Reader, GroupRecordReader {
         EvictionRecords.@Nullable Stored eviction;
 
         long offsetBytes;
+
+        /** A throwaway group ranks with new ones, so that a monitor that walks through old groups does not keep those out. */
+        MemoryReserve reserve() {
+            boolean isShortLived = offsets.values().stream()
+                    .allMatch(offset -> UsageHistory.of(offset.firstCommitMillis(), offset.timeMillis())
+                            == UsageHistory.SHORT_LIVED);
+            return isShortLived ? MemoryReserve.FOR_MEMBERS : MemoryReserve.NONE;
+        }
     }
 
     private final Map<String, Found> groups = new LinkedHashMap<>();
@@ -37,8 +48,8 @@ final class EvictedGroupLookup implements LogReplay.Reader, GroupRecordReader {
     private long bytes;
 
     /**
-     * {@code onFinished} gets the groups for which the answer is complete. Those that exceed the budget together are left
-     * out, except that one group may exceed it alone.
+     * {@code onFinished} gets the groups for which the answer is complete. To keep to the budget, the last ones are left
+     * out. The first may exceed it alone.
      */
     EvictedGroupLookup(Collection<String> groupIds, long budgetBytes, Consumer<Map<String, Found>> onFinished) {
         groupIds.forEach(id -> groups.put(id, new Found()));
@@ -70,8 +81,7 @@ final class EvictedGroupLookup implements LogReplay.Reader, GroupRecordReader {
         found.offsetBytes += moreBytes;
         bytes += moreBytes;
         if (bytes > budgetBytes && bytes > found.offsetBytes) {
-            groups.remove(groupId);
-            bytes -= found.offsetBytes;
+            leaveOutLastGroups();
         }
     }
 
@@ -89,6 +99,15 @@ final class EvictedGroupLookup implements LogReplay.Reader, GroupRecordReader {
     @Override
     public void finish() {
         onFinished.accept(groups);
+    }
+
+    private void leaveOutLastGroups() {
+        List<String> holding =
+                groups.keySet().stream().filter(id -> found(id).offsetBytes > 0).toList();
+        for (int last = holding.size() - 1; last > 0 && bytes > budgetBytes; last--) {
+            bytes -= found(holding.get(last)).offsetBytes;
+            groups.remove(holding.get(last));
+        }
     }
 
     private Found found(String groupId) {

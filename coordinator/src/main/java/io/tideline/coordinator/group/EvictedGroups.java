@@ -4,7 +4,6 @@ import io.tideline.coordinator.group.state.EvictionRecords;
 import io.tideline.coordinator.group.state.GroupConfig;
 import io.tideline.coordinator.group.state.GroupRecords;
 import io.tideline.coordinator.group.state.StoredGroup;
-import io.tideline.coordinator.memory.MemoryReserve;
 import io.tideline.coordinator.offsets.OffsetRecords;
 import io.tideline.coordinator.runtime.CoordinatorContext;
 import io.tideline.coordinator.runtime.CoordinatorPartition;
@@ -24,22 +23,20 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The groups of one coordinator that are in its log and not in its memory. A request for one is answered with
- * COORDINATOR_LOAD_IN_PROGRESS, which clients retry, until a replay of the log has brought the group back. One replay
- * runs at a time, for a lookup or for expiry. Owned by the shard's loop.
+ * The groups of one coordinator that are in its log and not in its memory. No request for one is served until a replay of
+ * the log has brought the group back. One replay runs at a time, for a lookup or for expiry. Owned by the shard's loop.
  */
 final class EvictedGroups {
     /** Longer than a client waits before it retries, so that it finds the group that was reloaded for it. */
     static final long RELOADED_STAY_MILLIS = 10_000;
 
     private static final Logger LOG = LoggerFactory.getLogger(EvictedGroups.class);
-    private static final int MAX_WANTED = 64;
-    private static final int MAX_ABSENT = 4 * MAX_WANTED;
+    private static final int MAX_ABSENT = 2 * ReloadQueue.MAX_GROUPS;
     private static final long REPLAY_BUDGET_BYTES = 64 << 10;
 
     private final CoordinatorPartition partition;
     private final CoordinatorContext host;
-    private final GroupConfig config;
+    private final EvictedGroupExpiry expiry;
     private final GroupTable table;
     private final Runnable onTimersSet;
     private final int filterBytes;
@@ -47,7 +44,7 @@ final class EvictedGroups {
     /** The groups whose eviction is appended. They keep their memory until it has committed. */
     private final Set<String> leaving = new HashSet<>();
 
-    private final Set<String> wanted = new LinkedHashSet<>();
+    private final ReloadQueue wanted;
 
     /** The latest ids that the filter has and the log does not. */
     private final Set<String> absent = new LinkedHashSet<>();
@@ -57,6 +54,7 @@ final class EvictedGroups {
     private long leavingBytes;
     private boolean isReplaying;
     private boolean wantsExpiry;
+    private boolean lastReplayWasExpiry;
 
     EvictedGroups(
             CoordinatorPartition partition,
@@ -66,8 +64,9 @@ final class EvictedGroups {
             Runnable onTimersSet) {
         this.partition = partition;
         this.host = host;
-        this.config = config;
+        this.expiry = new EvictedGroupExpiry(partition, host, table, config);
         this.table = table;
+        this.wanted = new ReloadQueue(host);
         this.onTimersSet = onTimersSet;
         int partitions = host.image()
                 .topic(InternalTopic.OFFSETS.topicName())
@@ -90,17 +89,27 @@ final class EvictedGroups {
 
     /** Whether a request for this group can be served now. If not, the group is on its way back. */
     boolean admit(String groupId) {
-        if (table.find(groupId) != null) {
-            return !leaving.contains(groupId);
-        }
-        if (!ids.mayContain(groupId) || absent.contains(groupId)) {
-            return true;
-        }
-        if (wanted.size() < MAX_WANTED) {
+        boolean isReady = table.find(groupId) != null
+                ? !leaving.contains(groupId)
+                : !ids.mayContain(groupId) || absent.contains(groupId);
+        if (!isReady) {
             wanted.add(groupId);
+            replaySoon();
         }
-        replaySoon();
-        return false;
+        return isReady;
+    }
+
+    /** Runs {@code then} when {@link #admit} is true, or when a request should wait no longer for that. */
+    void awaitReload(String groupId, Runnable then) {
+        if (admit(groupId)) {
+            then.run();
+        } else {
+            wanted.await(groupId, then);
+        }
+    }
+
+    void releaseWaitingRequests() {
+        wanted.releaseAll();
     }
 
     /** The heap that will still be in use once the pending evictions have committed. */
@@ -128,6 +137,7 @@ final class EvictedGroups {
         Runnable onCommitted = () -> {
             leaving.remove(group.id());
             leavingBytes -= bytes;
+            replaySoon();
         };
         if (group.isAbandoned()) {
             table.delete(group, onCommitted, error -> {});
@@ -144,40 +154,56 @@ final class EvictedGroups {
 
     /** Starts to delete the groups that have been evicted for the whole retention, if there may be any. */
     void expire() {
-        if (ids.oldestMillis().stream().anyMatch(newExpiry()::isDue)) {
+        if (ids.oldestMillis().stream().anyMatch(expiry::isDue)) {
             wantsExpiry = true;
             replaySoon();
         }
     }
 
     private void moveToLog(Group group, Runnable onCommitted) {
-        EvictionRecords.Stored eviction = new EvictionRecords.Stored(host.nowMillis(), false);
+        // Otherwise the reload would bring departed members back.
+        group.classic().storeEmptinessIfUnstored();
+        long nowMillis = host.nowMillis();
         Runnable forget = () -> {
             table.forget(group);
             absent.remove(group.id());
-            ids.add(group.id(), eviction.evictedMillis());
+            ids.add(group.id(), nowMillis);
             onCommitted.run();
         };
-        partition
-                .log()
-                .write(List.of(EvictionRecords.of(group.id(), eviction, host.clusterVersion())), forget, outcome -> {});
+        writeEviction(group.id(), nowMillis, forget);
+    }
+
+    private void writeEviction(String groupId, long nowMillis, Runnable onCommitted) {
+        CoordinatorRecord eviction =
+                EvictionRecords.of(groupId, new EvictionRecords.Stored(nowMillis, false), host.clusterVersion());
+        partition.log().write(List.of(eviction), onCommitted, outcome -> {});
+    }
+
+    private List<String> toLookUp() {
+        return wanted.ready().filter(id -> !leaving.contains(id)).toList();
     }
 
     private void replaySoon() {
-        if (!isReplaying && (wantsExpiry || !wanted.isEmpty())) {
+        if (!isReplaying && (wantsExpiry || !toLookUp().isEmpty())) {
             isReplaying = true;
             // Deferred, so that one replay serves all the groups of a request.
             host.schedule(this::replay, 0);
         }
     }
 
+    /** Lookups and expiry take turns. */
     private void replay() {
-        if (wantsExpiry) {
+        List<String> groupIds = toLookUp();
+        lastReplayWasExpiry = wantsExpiry && (groupIds.isEmpty() || !lastReplayWasExpiry);
+        if (lastReplayWasExpiry) {
             wantsExpiry = false;
             EvictedIds inLog = emptyIds();
-            newExpiry().run(REPLAY_BUDGET_BYTES, inLog, () -> adopt(inLog), this::onReplayed);
+            expiry.run(REPLAY_BUDGET_BYTES, inLog, () -> adopt(inLog), hasMore -> {
+                wantsExpiry |= hasMore;
+                onReplayed();
+            });
         } else {
-            partition.replay(new EvictedGroupLookup(wanted, REPLAY_BUDGET_BYTES, answers -> {
+            partition.replay(new EvictedGroupLookup(groupIds, REPLAY_BUDGET_BYTES, answers -> {
                 answers.forEach(this::onLookedUp);
                 onReplayed();
             }));
@@ -191,26 +217,31 @@ final class EvictedGroups {
     }
 
     private void onLookedUp(String groupId, EvictedGroupLookup.Found found) {
-        wanted.remove(groupId);
-        if (table.find(groupId) != null) {
-            return;
+        if (table.find(groupId) == null) {
+            if (found.eviction == null) {
+                absent.add(groupId);
+                if (absent.size() > MAX_ABSENT) {
+                    absent.remove(absent.iterator().next());
+                }
+            } else if (!reload(groupId, found, found.eviction)) {
+                LOG.warn(
+                        "Cannot reload the evicted group {} yet, for lack of memory or because {} takes no writes",
+                        UserText.quote(groupId),
+                        partition.leader().log().name());
+                // A group that a client is asking for must not expire.
+                writeEviction(groupId, host.nowMillis(), () -> {});
+                wanted.postpone(groupId, this::replaySoon);
+                return;
+            }
         }
-        if (found.eviction != null) {
-            reload(groupId, found, found.eviction);
-            return;
-        }
-        absent.add(groupId);
-        if (absent.size() > MAX_ABSENT) {
-            absent.remove(absent.iterator().next());
-        }
+        wanted.done(groupId);
     }
 
     /**
      * Writes the group's records again, since a loader drops those before the eviction. Whatever the group writes next
-     * follows them in the log, so it need not wait for their commit. Without room or replicas, the next request tries
-     * again.
+     * follows them in the log, so it need not wait for their commit. Returns false if there is no room, or the write is refused.
      */
-    private void reload(String groupId, EvictedGroupLookup.Found found, EvictionRecords.Stored eviction) {
+    private boolean reload(String groupId, EvictedGroupLookup.Found found, EvictionRecords.Stored eviction) {
         ClusterVersion version = host.clusterVersion();
         StoredGroup metadata = found.metadata;
         List<CoordinatorRecord> records = new ArrayList<>();
@@ -223,9 +254,9 @@ final class EvictedGroups {
                             : GroupRecords.ofGroup(groupId, metadata, version));
         }
         records.add(EvictionRecords.of(groupId, null, version));
-        if (!table.hasRoomFor(groupId, found.offsetBytes, MemoryReserve.FOR_OLDER)
+        if (!table.makeRoomFor(found.offsetBytes, found.reserve())
                 || !partition.log().write(records, () -> {}, outcome -> {})) {
-            return;
+            return false;
         }
         Group group = table.keep(groupId);
         group.offsets().load(found.offsets);
@@ -238,9 +269,6 @@ final class EvictedGroups {
         justReloaded.add(groupId);
         host.schedule(() -> justReloaded.remove(groupId), RELOADED_STAY_MILLIS);
         LOG.info("Reloaded the evicted group {} with its {} offsets", UserText.quote(groupId), found.offsets.size());
-    }
-
-    private EvictedGroupExpiry newExpiry() {
-        return new EvictedGroupExpiry(partition, host, table, config);
+        return true;
     }
 }

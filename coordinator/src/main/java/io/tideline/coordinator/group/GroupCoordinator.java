@@ -102,6 +102,7 @@ public final class GroupCoordinator implements CoordinatorStateMachine {
 
     @Override
     public void unload() {
+        evicted.releaseWaitingRequests();
         failWaitingRequests();
     }
 

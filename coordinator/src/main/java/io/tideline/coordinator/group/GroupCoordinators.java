@@ -16,6 +16,7 @@ import io.tideline.protocol.message.ListGroupsResponse.ListedGroup;
 import io.tideline.protocol.record.Marker;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
@@ -89,9 +90,36 @@ public final class GroupCoordinators {
                 otherwise);
     }
 
-    /** Like {@link #with}, but first confirms the leadership, so that a deposed coordinator serves no stale read. */
+    /**
+     * Runs {@code then} once those of the groups that were evicted are back, or have been waited for long enough. Older
+     * clients do not retry COORDINATOR_LOAD_IN_PROGRESS outside a join, and this spares them that answer.
+     */
+    public void awaitReload(List<String> groupIds, Runnable then) {
+        AtomicInteger awaited = new AtomicInteger(groupIds.size() + 1);
+        Runnable countDown = () -> {
+            if (awaited.decrementAndGet() == 0) {
+                then.run();
+            }
+        };
+        for (String id : groupIds) {
+            if (id.length() > MAX_GROUP_ID_CHARS) {
+                countDown.run();
+            } else {
+                runtime.with(
+                        id, coordinator -> coordinator.evicted().awaitReload(id, countDown), error -> countDown.run());
+            }
+        }
+        countDown.run();
+    }
+
+    /** Like {@link #with}, after {@link #awaitReload}. */
+    public void withReloaded(String groupId, Consumer<GroupCoordinator> action, Consumer<ErrorCode> otherwise) {
+        awaitReload(List.of(groupId), () -> with(groupId, action, otherwise));
+    }
+
+    /** Like {@link #withReloaded}, but first confirms the leadership, so that a deposed coordinator serves no stale read. */
     public void withCurrent(String groupId, Consumer<GroupCoordinator> action, Consumer<ErrorCode> otherwise) {
-        with(
+        withReloaded(
                 groupId,
                 coordinator -> coordinator.partition().log().confirmLeadership(isCurrent -> {
                     if (!isCurrent) {

@@ -56,17 +56,26 @@ final class GroupEviction {
 
     /** Call it when a group asks for more memory, whether or not it gets it. */
     void onDemand(MemoryAccount account, long moreBytes) {
+        evictSoon(account, moreBytes, 0);
+    }
+
+    /** As {@link #onDemand}, for a group that has been held before, and so may displace as much as it takes. */
+    void onReload(MemoryAccount account, long bytes) {
+        evictSoon(account, bytes, bytes);
+    }
+
+    private void evictSoon(MemoryAccount account, long moreBytes, long reloadBytes) {
         MemoryPool pool = account.pool();
         boolean own = pool.isOwn();
         if ((pool.usedBytes() + moreBytes > pool.evictAboveBytes() || pool.isCrowding()) && busyPools.add(own)) {
             // Deferred, because the group that is asking may still look idle.
-            host.schedule(() -> evictFromPoolOf(account, () -> busyPools.remove(own)), 0);
+            host.schedule(() -> evictFromPoolOf(account, reloadBytes, () -> busyPools.remove(own)), 0);
         }
     }
 
-    private void evictFromPoolOf(MemoryAccount asking, Runnable then) {
+    private void evictFromPoolOf(MemoryAccount asking, long reloadBytes, Runnable then) {
         MemoryPool pool = asking.pool();
-        long targetBytes = pool.evictAboveBytes() - pool.limitBytes() / 16;
+        long targetBytes = pool.evictAboveBytes() - Math.max(pool.limitBytes() / 16, reloadBytes);
         List<GroupCoordinator> inPool = coordinators.stream()
                 .filter(coordinator -> coordinator.unavailability() == ErrorCode.NONE
                         && coordinator.account().isOwn() == asking.isOwn())
@@ -76,7 +85,9 @@ final class GroupEviction {
                         .sum()
                 > targetBytes;
         // Without a trusted clock, a dead group cannot be told from one that has just stopped.
-        if (hasExcess && host.trustsClock() && !ORDER.evict(candidatesIn(inPool), pool, targetBytes)) {
+        if (hasExcess
+                && host.trustsClock()
+                && !ORDER.evict(candidatesIn(inPool), reloadBytes > 0 ? pool.unprotected() : pool, targetBytes)) {
             host.schedule(then, PAUSE_MILLIS);
         } else {
             then.run();

@@ -71,6 +71,13 @@ final class GroupTable {
         return account.hasRoomFor(bytes, group == null ? ifNew : group.reserve());
     }
 
+    /** Whether a whole group can be reloaded. If not, idle groups are evicted for it, however large it is. */
+    boolean makeRoomFor(long offsetBytes, MemoryReserve reserve) {
+        long bytes = Group.BASE_BYTES + offsetBytes;
+        eviction.onReload(account, bytes);
+        return account.hasRoomFor(bytes, reserve);
+    }
+
     /** Deletes a group without members from the log, and from the table once that has committed. */
     void delete(Group group, Runnable onCommitted, Consumer<ErrorCode> reply) {
         GroupGeneration deleted = group.metadata().generation();

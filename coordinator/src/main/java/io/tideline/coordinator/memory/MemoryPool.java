@@ -12,6 +12,11 @@ public record MemoryPool(boolean isOwn, long limitBytes, long usedBytes, long pr
         return Math.max(usualBytes(), protectedBytes);
     }
 
+    /** The same pool, in which loaded state is evicted like any other. */
+    public MemoryPool unprotected() {
+        return new MemoryPool(isOwn, limitBytes, usedBytes, 0, isCrowding);
+    }
+
     boolean isOverfull() {
         return protectedBytes > usualBytes();
     }

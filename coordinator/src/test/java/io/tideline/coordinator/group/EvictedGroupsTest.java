@@ -7,13 +7,19 @@ import io.tideline.coordinator.group.state.GroupRecords;
 import io.tideline.coordinator.group.state.StoredGroup;
 import io.tideline.coordinator.offsets.NamedPartition;
 import io.tideline.coordinator.offsets.OffsetCommit;
+import io.tideline.coordinator.runtime.CoordinatorLog;
 import io.tideline.coordinator.runtime.CoordinatorRecord;
 import io.tideline.log.replication.LogReplay;
 import io.tideline.metadata.image.InternalTopic;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.ListGroupsResponse.ListedGroup;
+import io.tideline.protocol.message.OffsetCommitRequest;
+import io.tideline.protocol.message.OffsetCommitRequest.OffsetCommitRequestPartition;
+import io.tideline.protocol.message.OffsetCommitRequest.OffsetCommitRequestTopic;
+import io.tideline.protocol.message.OffsetCommitResponse;
 import io.tideline.protocol.record.RecordBatch;
 import io.tideline.protocol.version.ClusterVersion;
+import io.tideline.protocol.wire.Message;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -21,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -43,6 +50,96 @@ class EvictedGroupsTest {
         assertThat(firstAnswer("billing")).isEqualTo(ErrorCode.COORDINATOR_LOAD_IN_PROGRESS);
         assertThat(committed("billing")).isEqualTo(41);
         assertThat(listed()).contains("billing");
+    }
+
+    @Test
+    void fetchWaitsForTheReloadAndIsNotRefused() {
+        commit("billing", 41);
+        evict("billing");
+
+        assertThat(fetch("billing")).isCompletedWithValue(ErrorCode.NONE);
+    }
+
+    @Test
+    void fetchWaitsForAWhileWhereTheReloadCannotBeWritten() {
+        commit("billing", 41);
+        evict("billing");
+        node.setFollowerFull(true);
+
+        CompletableFuture<ErrorCode> early = fetch("billing");
+        node.pass(CoordinatorLog.WAIT_MILLIS);
+        assertThat(early).isCompletedWithValue(ErrorCode.COORDINATOR_LOAD_IN_PROGRESS);
+
+        CompletableFuture<ErrorCode> later = fetch("billing");
+        node.setFollowerFull(false);
+        node.pass(2_000);
+        assertThat(later).isCompletedWithValue(ErrorCode.NONE);
+    }
+
+    @Test
+    void waitingFetchIsSentOnWhenTheLeadershipEnds() {
+        commit("billing", 41);
+        evict("billing");
+        node.setFollowerFull(true);
+        CompletableFuture<ErrorCode> answer = fetch("billing");
+
+        node.setLeading(0, false);
+
+        assertThat(answer).isCompletedWithValue(ErrorCode.NOT_COORDINATOR);
+    }
+
+    @Test
+    void largeGroupDisplacesAsManyIdleOnesAsItNeeds() {
+        node.setPartitions("orders", 150);
+        OffsetCommitRequest request = OffsetCommitRequest.builder()
+                .groupId("large")
+                .generationIdOrMemberEpoch(-1)
+                .topics(List.of(new OffsetCommitRequestTopic(
+                        "orders",
+                        Message.NO_UUID,
+                        IntStream.range(0, 150)
+                                .mapToObj(index -> new OffsetCommitRequestPartition(index, 41, -1, ""))
+                                .toList())))
+                .build();
+        node.<OffsetCommitResponse>ask((coordinator, reply) -> coordinator.commit(request, reply));
+        evict("large");
+        commit("small", 1);
+        evict("small");
+
+        CompletableFuture<ErrorCode> answer = fetch("large");
+        node.pass(2_000);
+
+        assertThat(answer).isCompletedWithValue(ErrorCode.NONE);
+        assertThat(committed("large")).isEqualTo(41);
+    }
+
+    @Test
+    void memberThatLeftWhileWritesWereRefusedDoesNotComeBack() {
+        node.groupId = "billing";
+        TestMember member = new TestMember(node);
+        TestMember.settle(node, member);
+        member.commit(41);
+        node.setFollowerFull(true);
+        member.leave();
+        node.setFollowerFull(false);
+        evict("billing");
+
+        committed("billing");
+
+        assertThat(node.describe().members()).isEmpty();
+    }
+
+    @Test
+    void expiryGoesOnUntilNothingIsDue() {
+        List<String> ids = names("x".repeat(1_000), 100);
+        for (String id : ids) {
+            commit(id, 1);
+            idle();
+        }
+
+        expireAfter(RETENTION.plusDays(1));
+
+        assertThat(offsetsInLog()).containsOnlyKeys(listed());
     }
 
     @Test
@@ -232,8 +329,8 @@ class EvictedGroupsTest {
                 List.of("first", "second", "unknown"), 1, answers -> answered.addAll(answers.keySet()));
         OffsetCommit offset = new OffsetCommit(new UUID(1, 2), 4, 5, "", 6, 2);
 
-        lookup.onOffset("first", new NamedPartition("orders", 0), offset);
         lookup.onOffset("second", new NamedPartition("orders", 0), offset);
+        lookup.onOffset("first", new NamedPartition("orders", 0), offset);
         lookup.onOffset("first", new NamedPartition("orders", 1), offset);
         lookup.finish();
 
@@ -300,10 +397,20 @@ class EvictedGroupsTest {
         return answer.get();
     }
 
-    /** A client that is told to wait asks again. */
+    private CompletableFuture<ErrorCode> fetch(String id) {
+        CompletableFuture<ErrorCode> answer = new CompletableFuture<>();
+        node.groups.withCurrent(id, coordinator -> answer.complete(ErrorCode.NONE), answer::complete);
+        node.settle();
+        return answer;
+    }
+
+    /** A reload may have to wait until other groups have been evicted. */
     private void turnTo(String id) {
         node.groupId = id;
-        firstAnswer(id);
+        if (firstAnswer(id) != ErrorCode.NONE && !listed().contains(id)) {
+            fetch(id);
+            node.pass(CoordinatorLog.WAIT_MILLIS);
+        }
     }
 
     private void commit(String id, long offset) {

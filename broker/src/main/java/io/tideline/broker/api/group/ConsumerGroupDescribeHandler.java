@@ -26,7 +26,7 @@ final class ConsumerGroupDescribeHandler
     @Override
     public void handle(ConsumerGroupDescribeRequest request, Exchange<ConsumerGroupDescribeResponse> exchange) {
         int operations = ClusterDescription.groupOperations(request.includeAuthorizedOperations());
-        shard.execute(() -> {
+        shard.execute(() -> groups.awaitReload(request.groupIds(), () -> {
             List<DescribedGroup> found = new ArrayList<>();
             request.groupIds().stream()
                     .distinct()
@@ -43,6 +43,6 @@ final class ConsumerGroupDescribeHandler
                                     .build())));
             exchange.respond(
                     ConsumerGroupDescribeResponse.builder().groups(found).build());
-        });
+        }));
     }
 }

@@ -37,8 +37,8 @@ final class DeleteGroupsHandler implements ApiHandler<DeleteGroupsRequest, Delet
 
     private CompletableFuture<DeletableGroupResult> delete(String groupId) {
         CompletableFuture<ErrorCode> outcome = new CompletableFuture<>();
-        shard.execute(() ->
-                groups.with(groupId, coordinator -> coordinator.delete(groupId, outcome::complete), outcome::complete));
+        shard.execute(() -> groups.withReloaded(
+                groupId, coordinator -> coordinator.delete(groupId, outcome::complete), outcome::complete));
         return outcome.thenApply(error -> new DeletableGroupResult(groupId, error.code(), null));
     }
 }

@@ -29,7 +29,7 @@ final class DescribeGroupsHandler implements ApiHandler<DescribeGroupsRequest, D
     @Override
     public void handle(DescribeGroupsRequest request, Exchange<DescribeGroupsResponse> exchange) {
         int operations = ClusterDescription.groupOperations(request.includeAuthorizedOperations());
-        shard.execute(() -> {
+        shard.execute(() -> groups.awaitReload(request.groups(), () -> {
             List<DescribedGroup> found = new ArrayList<>();
             request.groups().stream()
                     .distinct()
@@ -48,6 +48,6 @@ final class DescribeGroupsHandler implements ApiHandler<DescribeGroupsRequest, D
                                     .errorCode(error.code())
                                     .build())));
             exchange.respond(DescribeGroupsResponse.builder().groups(found).build());
-        });
+        }));
     }
 }

@@ -36,7 +36,7 @@ final class DescribeRebalancesHandler
     private void describe(
             DescribeRebalancesRequest request, Rights rights, Exchange<DescribeRebalancesResponse> exchange) {
         Function<RebalanceDetail, String> shown = GroupViewGuards.detailsFor(rights);
-        shard.execute(() -> {
+        shard.execute(() -> groups.awaitReload(request.groupIds(), () -> {
             List<LastRebalance> found = new ArrayList<>();
             request.groupIds().stream()
                     .distinct()
@@ -48,6 +48,6 @@ final class DescribeRebalancesHandler
                                     .errorCode(error.code())
                                     .build())));
             exchange.respond(new DescribeRebalancesResponse(found));
-        });
+        }));
     }
 }

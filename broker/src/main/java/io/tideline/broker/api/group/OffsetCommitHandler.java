@@ -21,7 +21,7 @@ final class OffsetCommitHandler implements ApiHandler<OffsetCommitRequest, Offse
 
     @Override
     public void handle(OffsetCommitRequest request, Exchange<OffsetCommitResponse> exchange) {
-        shard.whenRoom(() -> groups.with(
+        shard.whenRoom(() -> groups.withReloaded(
                 request.groupId(),
                 coordinator -> coordinator.commit(request, exchange::respond),
                 error -> exchange.respond(GroupErrorResponses.toCommit(request, partition -> error))));

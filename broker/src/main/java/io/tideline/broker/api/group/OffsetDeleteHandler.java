@@ -7,6 +7,7 @@ import io.tideline.coordinator.group.state.GroupErrorResponses;
 import io.tideline.log.shard.Shard;
 import io.tideline.protocol.message.OffsetDeleteRequest;
 import io.tideline.protocol.message.OffsetDeleteResponse;
+import java.util.List;
 
 /** Deletes some of a group's offsets. */
 final class OffsetDeleteHandler implements ApiHandler<OffsetDeleteRequest, OffsetDeleteResponse> {
@@ -21,9 +22,11 @@ final class OffsetDeleteHandler implements ApiHandler<OffsetDeleteRequest, Offse
 
     @Override
     public void handle(OffsetDeleteRequest request, Exchange<OffsetDeleteResponse> exchange) {
-        shard.execute(() -> groups.withMembers(
-                request.groupId(),
-                coordinator -> coordinator.deleteOffsets(request, exchange::respond),
-                error -> exchange.respond(GroupErrorResponses.toOffsetDelete(error))));
+        shard.execute(() -> groups.awaitReload(
+                List.of(request.groupId()),
+                () -> groups.withMembers(
+                        request.groupId(),
+                        coordinator -> coordinator.deleteOffsets(request, exchange::respond),
+                        error -> exchange.respond(GroupErrorResponses.toOffsetDelete(error)))));
     }
 }

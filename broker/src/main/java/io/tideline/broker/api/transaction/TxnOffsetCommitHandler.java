@@ -53,7 +53,7 @@ final class TxnOffsetCommitHandler implements ApiHandler<TxnOffsetCommitRequest,
                 request.transactionalId(),
                 new ProducerIdAndEpoch(request.producerId(), request.producerEpoch()),
                 exchange.version() >= FIRST_VERSION_THAT_ADDS);
-        shard.whenRoom(() -> groups.with(
+        shard.whenRoom(() -> groups.withReloaded(
                 request.groupId(),
                 ready -> {
                     PartitionId home = InternalTopic.partitionOf(

@@ -228,10 +228,8 @@ public final class ClassicGroup {
      */
     public ErrorCode checkCommit(String memberId, @Nullable String instanceId, int generationNumber) {
         if (generationNumber < 0 && state == GroupState.EMPTY) {
-            if (metadata.emptinessIsUnstored()) {
-                // Otherwise the next coordinator would let a departed member overwrite this commit.
-                storeEmptiness();
-            }
+            // Otherwise the next coordinator would let a departed member overwrite this commit.
+            storeEmptinessIfUnstored();
             return ErrorCode.NONE;
         }
         ErrorCode error = checkAndKeepAlive(memberId, instanceId, generationNumber);
@@ -448,6 +446,13 @@ public final class ClassicGroup {
             prepareRebalance(
                     Cause.ASSIGNMENT_NOT_STORED,
                     RebalanceDetail.plain("Too few replicas of the offsets topic took the assignment."));
+        }
+    }
+
+    /** For an empty group, whose record may have been refused when its last member left. */
+    public void storeEmptinessIfUnstored() {
+        if (metadata.emptinessIsUnstored()) {
+            storeEmptiness();
         }
     }
 
