@@ -1,7 +1,9 @@
 package io.tideline.client;
 
+import io.tideline.client.internal.ByTopic;
 import io.tideline.client.internal.ClientErrors;
 import io.tideline.client.internal.ClientLoop;
+import io.tideline.client.internal.admin.AbortCalls;
 import io.tideline.client.internal.admin.AdminCalls;
 import io.tideline.client.internal.admin.PartitionTransactions;
 import io.tideline.client.internal.admin.TransactionListing;
@@ -10,10 +12,11 @@ import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.Apis;
 import io.tideline.protocol.message.DescribeProducersResponse.ProducerState;
 import io.tideline.protocol.message.DescribeTransactionsRequest;
-import io.tideline.protocol.message.EndTxnRequest;
+import io.tideline.protocol.message.DescribeTransactionsResponse;
 import io.tideline.protocol.message.InitProducerIdRequest;
 import io.tideline.protocol.message.InitProducerIdResponse;
 import io.tideline.protocol.message.ListTransactionsResponse.TransactionState;
+import io.tideline.protocol.transaction.TransactionAbort;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -175,7 +178,8 @@ public final class TransactionAdmin {
     /**
      * Has the coordinator abort, in all its partitions, the transaction that {@link #describe} has shown, and fences the
      * producer. It fails with a {@link RefusedException} named {@code INVALID_TXN_STATE} if that transaction is no longer
-     * open, so a commit that has been decided stands.
+     * open, so a commit that has been decided stands. It also fails so, with the producer fenced, if the cluster cannot
+     * show that the abort came before a commit; the message then says that the outcome is unknown.
      */
     public CompletableFuture<Void> abort(Description seen) {
         String task = "abort the transaction of '" + seen.id() + "'";
@@ -187,9 +191,20 @@ public final class TransactionAdmin {
                             || !now.started().equals(seen.started())) {
                         throw notAbortable(seen.id(), "it has ended meanwhile, and another is open");
                     }
-                    return calls.run(task, () -> end(seen, task));
+                    return calls.run(task, calls::cluster)
+                            .thenCompose(cluster -> new TransactionAbort(
+                                            stateOf(now),
+                                            cluster.from().versions().abortDialect(),
+                                            new AbortCalls(calls, seen.id(), task))
+                                    .run());
                 })
-                .thenCompose(ended -> ended ? fenceAfterEnd(seen) : fence(seen, task));
+                .thenAccept(outcome -> {
+                    switch (outcome) {
+                        case ABORTED -> {}
+                        case ENDED_FIRST -> throw notAbortable(seen.id(), "it has ended meanwhile");
+                        case UNKNOWN -> throw unknownOutcome(seen);
+                    }
+                });
     }
 
     /** The transactions that are open in a partition, the oldest first. */
@@ -251,49 +266,6 @@ public final class TransactionAdmin {
     }
 
     /**
-     * Unlike a fence, this names the epoch, and so is refused if a commit has come first. Completes with false, having
-     * sent nothing, where it would not move the epoch on: the producer could then go on and commit the rest.
-     */
-    private CompletableFuture<Boolean> end(Description open, String task) {
-        return calls.cluster()
-                .thenCompose(cluster -> !cluster.from().versions().hasEpochPerTransaction()
-                        ? CompletableFuture.completedFuture(false)
-                        : calls.coordinatorOfTransactions(open.id())
-                                .call(
-                                        Apis.END_TXN,
-                                        new EndTxnRequest(open.id(), open.producerId(), (short) open.epoch(), false),
-                                        response -> {
-                                            switch (ErrorCode.of(response.errorCode())) {
-                                                case INVALID_TXN_STATE,
-                                                        PRODUCER_FENCED,
-                                                        INVALID_PRODUCER_EPOCH,
-                                                        INVALID_PRODUCER_ID_MAPPING ->
-                                                    throw notAbortable(open.id(), "it has ended meanwhile");
-                                                default -> ClientErrors.check(response.errorCode(), null, task);
-                                            }
-                                            return true;
-                                        }));
-    }
-
-    /**
-     * A producer that keeps its epoch from one transaction to the next may have committed just before the end, which then
-     * aborted nothing, or its next transaction. The start time tells.
-     */
-    private CompletableFuture<Void> fenceAfterEnd(Description seen) {
-        return describe(seen.id())
-                .handle((now, unanswered) -> unanswered == null && now.started().equals(seen.started()))
-                .thenCompose(wasTheOne -> fence(
-                                seen, "fence the producer of '" + seen.id() + "', whose transaction has ended")
-                        .thenRun(() -> {
-                            if (!wasTheOne) {
-                                throw notAbortable(
-                                        seen.id(),
-                                        "it has ended and its producer is fenced, but it may have committed just before");
-                            }
-                        }));
-    }
-
-    /**
      * Fences the producer with InitProducerId, as a successor would. The coordinator answers once the markers of what
      * was open have been written.
      */
@@ -307,6 +279,32 @@ public final class TransactionAdmin {
                 () -> calls.coordinatorOfTransactions(id.id())
                         .call(Apis.INIT_PRODUCER_ID, request, InitProducerIdResponse::errorCode)
                         .thenAccept(error -> ClientErrors.check(error, null, task)));
+    }
+
+    private static DescribeTransactionsResponse.TransactionState stateOf(Description open) {
+        return new DescribeTransactionsResponse.TransactionState(
+                ErrorCode.NONE.code(),
+                open.id(),
+                open.state(),
+                (int) open.timeout().toMillis(),
+                open.started().map(Instant::toEpochMilli).orElse(-1L),
+                open.producerId(),
+                (short) open.epoch(),
+                ByTopic.indexes(open.partitions(), DescribeTransactionsResponse.TopicData::new));
+    }
+
+    private static RefusedException unknownOutcome(Description seen) {
+        return ClientErrors.refusal(
+                ErrorCode.INVALID_TXN_STATE,
+                ("The transaction of '%s' has ended and its producer is fenced, but its outcome is unknown: it may have"
+                                + " committed just before the abort. Look for its records in %s with a reader of committed"
+                                + " records, such as 'tideline consume', which shows them only if it committed.")
+                        .formatted(
+                                seen.id(),
+                                seen.partitions().stream()
+                                        .map(TopicPartition::topic)
+                                        .distinct()
+                                        .toList()));
     }
 
     private static RefusedException notAbortable(String id, String reason) {

@@ -12,6 +12,7 @@ import io.tideline.protocol.message.Apis;
 import io.tideline.protocol.message.DescribeAclsResponse;
 import io.tideline.protocol.message.DescribeAclsResponse.AclDescription;
 import io.tideline.protocol.message.DescribeAclsResponse.DescribeAclsResource;
+import io.tideline.protocol.message.DescribeProducersRequest;
 import io.tideline.protocol.message.DescribeProducersResponse;
 import io.tideline.protocol.message.DescribeProducersResponse.PartitionResponse;
 import io.tideline.protocol.message.DescribeProducersResponse.ProducerState;
@@ -21,6 +22,7 @@ import io.tideline.protocol.message.EndTxnRequest;
 import io.tideline.protocol.message.EndTxnResponse;
 import io.tideline.protocol.message.FindCoordinatorResponse;
 import io.tideline.protocol.message.InitProducerIdRequest;
+import io.tideline.protocol.message.InitProducerIdResponse;
 import io.tideline.protocol.message.ListTransactionsResponse;
 import io.tideline.protocol.message.MetadataRequest;
 import io.tideline.protocol.message.MetadataResponse;
@@ -35,6 +37,7 @@ import io.tideline.protocol.message.WriteTxnMarkersResponse.WritableTxnMarkerTop
 import io.tideline.protocol.wire.Api;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -223,12 +226,59 @@ class TransactionAdminTest extends OnFakeNodes {
     @Test
     void fenceAloneAbortsWhereAnEndWouldLeaveTheEpoch() {
         offerTransactionVersion(1);
+        Description seen = seenOpen();
+        first.on(Apis.INIT_PRODUCER_ID, any -> {
+            boolean wasOpen = known.transactionState().equals("Ongoing");
+            know("CompleteAbort", 7, 4, false);
+            return InitProducerIdResponse.builder()
+                    .errorCode((wasOpen ? ErrorCode.CONCURRENT_TRANSACTIONS : ErrorCode.NONE).code())
+                    .build();
+        });
 
-        admin.abort(seenOpen()).join();
+        admin.abort(seen).join();
 
         assertThat(first.requests(EndTxnRequest.class)).isEmpty();
-        assertThat(first.requests(InitProducerIdRequest.class))
-                .containsExactly(new InitProducerIdRequest("billing", 60_000, -1, (short) -1));
+        InitProducerIdRequest fence = new InitProducerIdRequest("billing", 60_000, -1, (short) -1);
+        assertThat(first.requests(InitProducerIdRequest.class)).containsExactly(fence, fence);
+    }
+
+    @Test
+    void fenceThatFindsNothingOpenIsNotReportedAsAnAbort() {
+        offerTransactionVersion(1);
+
+        assertOutcomeIsUnknown(admin.abort(seenOpen()));
+    }
+
+    @Test
+    void firstReleaseIsNotBelievedWithoutTheMarkerInThePartition() {
+        offerFeatures(Map.of("transaction.version", 2));
+
+        assertOutcomeIsUnknown(abortLeavingEpochInPartition(3));
+        assertThat(abortLeavingEpochInPartition(4)).succeedsWithin(LIMIT);
+    }
+
+    @Test
+    void laterReleaseIsBelievedWithoutALookAtThePartition() {
+        assertThat(abortLeavingEpochInPartition(4)).succeedsWithin(LIMIT);
+
+        assertThat(first.requests(DescribeProducersRequest.class)).isEmpty();
+    }
+
+    private CompletableFuture<Void> abortLeavingEpochInPartition(int epoch) {
+        Description seen = seenOpen();
+        first.on(Apis.END_TXN, any -> {
+            know("CompleteAbort", 7, 4, false);
+            inPartition = new OpenTransaction(PARTITION, 7, epoch, -1);
+            return EndTxnResponse.builder().build();
+        });
+        return admin.abort(seen);
+    }
+
+    private static void assertOutcomeIsUnknown(CompletableFuture<Void> abort) {
+        assertThat(abort)
+                .failsWithin(LIMIT)
+                .withThrowableThat()
+                .withMessageContainingAll("outcome is unknown", "Look for its records in [t]");
     }
 
     private void assertRefused(CompletableFuture<Void> abort, String why) {
@@ -255,12 +305,20 @@ class TransactionAdminTest extends OnFakeNodes {
     }
 
     private void offerTransactionVersion(int level) {
+        offerFeatures(Map.of("transaction.version", level, "cluster.version", 2));
+    }
+
+    private void offerFeatures(Map<String, Integer> levels) {
         first.on(
                 Apis.API_VERSIONS,
                 any -> ApiVersionsResponse.builder()
                         .apiKeys(FakeNode.versions(Api::maxVersion).apiKeys())
-                        .finalizedFeatures(
-                                List.of(new FinalizedFeatureKey("transaction.version", (short) level, (short) level)))
+                        .finalizedFeatures(levels.entrySet().stream()
+                                .map(level -> new FinalizedFeatureKey(
+                                        level.getKey(),
+                                        level.getValue().shortValue(),
+                                        level.getValue().shortValue()))
+                                .toList())
                         .build());
     }
 

@@ -3,28 +3,13 @@ package io.tideline.console;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.tideline.coordinator.transaction.TransactionPhase;
 import io.tideline.metadata.image.InternalTopic;
-import io.tideline.protocol.ErrorCode;
-import io.tideline.protocol.message.Apis;
-import io.tideline.protocol.message.DescribeTransactionsRequest;
 import io.tideline.protocol.message.DescribeTransactionsResponse.TransactionState;
-import io.tideline.protocol.message.EndTxnRequest;
-import io.tideline.protocol.message.InitProducerIdRequest;
-import java.util.EnumSet;
+import io.tideline.protocol.transaction.TransactionAbort;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
-/**
- * Aborts a transaction with EndTxn under its producer's epoch, which is refused if a commit has come first. Then it
- * fences the producer with InitProducerId, so that the producer cannot continue as if nothing had been aborted.
- */
+/** Aborts a transaction, and fences its producer so that it cannot continue as if nothing had been aborted. */
 record AbortTransaction(Viewer viewer) implements Action {
-    private static final Set<ErrorCode> ENDED_MEANWHILE = EnumSet.of(
-            ErrorCode.INVALID_TXN_STATE,
-            ErrorCode.PRODUCER_FENCED,
-            ErrorCode.INVALID_PRODUCER_EPOCH,
-            ErrorCode.INVALID_PRODUCER_ID_MAPPING);
-
     @Override
     public void requireRights() {
         AllowedActions.require(
@@ -56,7 +41,7 @@ record AbortTransaction(Viewer viewer) implements Action {
         int coordinator = new CoordinatorNodes(viewer.image(), InternalTopic.TRANSACTIONS)
                 .of(id())
                 .orElseThrow(this::notOpen);
-        TransactionState transaction = describe(coordinator);
+        TransactionState transaction = Viewer.await(new AbortCalls(viewer, coordinator, id()).describeTransaction());
         if (!transaction.transactionState().equals(TransactionPhase.OPEN.label())) {
             throw notOpen();
         }
@@ -76,48 +61,22 @@ record AbortTransaction(Viewer viewer) implements Action {
                 () -> abort(coordinator, transaction));
     }
 
-    private String abort(int coordinator, TransactionState transaction) {
-        EndTxnRequest end = new EndTxnRequest(id(), transaction.producerId(), transaction.producerEpoch(), false);
-        short error = viewer.change(coordinator, Apis.END_TXN, end).errorCode();
-        if (ENDED_MEANWHILE.contains(ErrorCode.of(error))) {
-            throw notOpen();
-        }
-        ProblemException.check(error, null);
-        // A producer that keeps its epoch may have committed just before, and then EndTxn has aborted a later
-        // transaction.
-        boolean wasTheOne = isStillTheLatest(coordinator, transaction);
-        InitProducerIdRequest request = InitProducerIdRequest.builder()
-                .transactionalId(id())
-                .transactionTimeoutMs(transaction.transactionTimeoutMs())
-                .build();
-        ProblemException.check(
-                viewer.change(coordinator, Apis.INIT_PRODUCER_ID, request).errorCode(), null);
-        if (!wasTheOne) {
-            throw new ProblemException(
-                    HttpResponseStatus.CONFLICT,
-                    "The transaction has ended and its producer is fenced, but it may have committed just before.");
-        }
-        return Links.to("/transactions", Console.NOTICE_FIELD, "fenced");
-    }
-
-    /** Also false if there is no answer, which must not prevent fencing the producer. */
-    private boolean isStillTheLatest(int coordinator, TransactionState transaction) {
-        try {
-            return describe(coordinator).transactionStartTimeMs() == transaction.transactionStartTimeMs();
-        } catch (ProblemException unanswered) {
-            return false;
-        }
-    }
-
-    private TransactionState describe(int coordinator) {
-        TransactionState transaction = viewer.call(
-                        coordinator, Apis.DESCRIBE_TRANSACTIONS, new DescribeTransactionsRequest(List.of(id())))
-                .transactionStates()
-                .get(0);
-        if (transaction.errorCode() != ErrorCode.TRANSACTIONAL_ID_NOT_FOUND.code()) {
-            ProblemException.check(transaction.errorCode(), null);
-        }
-        return transaction;
+    /** Returns the address of the page that reports the abort. */
+    String abort(int coordinator, TransactionState transaction) {
+        TransactionAbort abort = new TransactionAbort(
+                transaction,
+                TransactionAbort.Dialect.of(viewer.image().clusterVersion()),
+                new AbortCalls(viewer, coordinator, id()));
+        return switch (Viewer.await(abort.run())) {
+            case ABORTED -> Links.to("/transactions", Console.NOTICE_FIELD, "fenced");
+            case ENDED_FIRST -> throw notOpen();
+            case UNKNOWN ->
+                throw new ProblemException(
+                        HttpResponseStatus.CONFLICT,
+                        "The transaction has ended and its producer is fenced, but its outcome is unknown: it may have"
+                                + " committed just before the abort. Look for its records on its topics' Records pages,"
+                                + " which show them only if it committed.");
+        };
     }
 
     private ProblemException notOpen() {

@@ -26,12 +26,15 @@ public final class PartitionTransactions {
 
     /** The producers that have one open, the oldest first. */
     public CompletableFuture<List<ProducerState>> openIn(TopicPartition partition) {
-        return leaderOf(partition)
-                .thenCompose(leader -> producersAt(leader, partition))
+        return producersIn(partition)
                 .thenApply(producers -> producers.stream()
                         .filter(producer -> producer.currentTxnStartOffset() >= 0)
                         .sorted(Comparator.comparingLong(ProducerState::currentTxnStartOffset))
                         .toList());
+    }
+
+    CompletableFuture<List<ProducerState>> producersIn(TopicPartition partition) {
+        return leaderOf(partition).thenCompose(leader -> producersAt(leader, partition));
     }
 
     /** Only if the same transaction is still open, since a marker ends whichever its producer has. */

@@ -5,6 +5,8 @@ import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.ApiVersionsResponse;
 import io.tideline.protocol.message.ApiVersionsResponse.ApiVersion;
 import io.tideline.protocol.message.Apis;
+import io.tideline.protocol.transaction.TransactionAbort.Dialect;
+import io.tideline.protocol.version.ClusterVersion;
 import io.tideline.protocol.wire.Api;
 import java.util.HashMap;
 import java.util.List;
@@ -38,16 +40,27 @@ public final class NodeApiVersions {
 
     private final Map<Short, ApiVersion> served = new HashMap<>();
 
-    private final boolean hasEpochPerTransaction;
+    private final Map<String, Short> finalizedLevels = new HashMap<>();
 
     NodeApiVersions(ApiVersionsResponse response) {
         response.apiKeys().forEach(range -> served.put(range.apiKey(), range));
-        hasEpochPerTransaction = response.finalizedFeatures().stream()
-                .anyMatch(feature -> feature.name().equals("transaction.version") && feature.maxVersionLevel() >= 2);
+        response.finalizedFeatures().forEach(feature -> finalizedLevels.put(feature.name(), feature.maxVersionLevel()));
     }
 
     public boolean hasEpochPerTransaction() {
-        return hasEpochPerTransaction;
+        return finalizedLevels.getOrDefault("transaction.version", (short) 0) >= 2;
+    }
+
+    public Dialect abortDialect() {
+        if (!hasEpochPerTransaction()) {
+            return Dialect.END_KEEPS_EPOCH;
+        }
+        if (!isTideline()) {
+            return Dialect.EMPTY_ABORT_HAS_OWN_START;
+        }
+        // Tideline 0.1.0 names no cluster version.
+        short level = finalizedLevels.getOrDefault("cluster.version", (short) ClusterVersion.V1.level());
+        return Dialect.of(ClusterVersion.ofLevel(level).orElse(ClusterVersion.NEWEST));
     }
 
     boolean isTideline() {
