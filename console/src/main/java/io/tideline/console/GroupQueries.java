@@ -9,6 +9,7 @@ import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.message.Apis;
 import io.tideline.protocol.message.OffsetFetchRequest;
 import io.tideline.protocol.message.OffsetFetchResponse;
+import io.tideline.protocol.offset.Commit;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -60,7 +61,7 @@ record GroupQueries(Viewer viewer) {
                 .orElseThrow(() -> unknown(group));
     }
 
-    Map<PartitionId, Long> committedBy(String group) {
+    Map<PartitionId, Commit> committedBy(String group) {
         OffsetFetchResponse.OffsetFetchResponseGroup found =
                 Viewer.await(fetch(coordinatorOf(group), List.of(group))).get(0);
         ProblemException.check(found.errorCode(), null);
@@ -122,22 +123,27 @@ record GroupQueries(Viewer viewer) {
         return viewer.ask(node, Apis.OFFSET_FETCH, request).thenApply(OffsetFetchResponse::groups);
     }
 
-    private Map<PartitionId, Long> committedIn(OffsetFetchResponse.OffsetFetchResponseGroup group) {
-        Map<PartitionId, Long> committed = new HashMap<>();
+    private Map<PartitionId, Commit> committedIn(OffsetFetchResponse.OffsetFetchResponseGroup group) {
+        Map<PartitionId, Commit> committed = new HashMap<>();
         group.topics()
                 .forEach(topic -> viewer.image()
                         .topic(topic.name())
                         .ifPresent(known -> topic.partitions().stream()
                                 .filter(one -> one.committedOffset() >= 0)
                                 .forEach(one -> committed.put(
-                                        new PartitionId(known.id(), one.partitionIndex()), one.committedOffset()))));
+                                        new PartitionId(known.id(), one.partitionIndex()),
+                                        new Commit(
+                                                one.committedOffset(),
+                                                Objects.requireNonNullElse(one.metadata(), ""))))));
         return committed;
     }
 
-    private GroupLag lagOf(Map<PartitionId, Long> committed, GroupMembership members) {
+    private GroupLag lagOf(Map<PartitionId, Commit> committed, GroupMembership members) {
         return GroupLag.of(
                 viewer.image(),
-                committed,
+                committed.entrySet().stream()
+                        .collect(Collectors.toMap(
+                                Map.Entry::getKey, one -> one.getValue().offset())),
                 members.topics().flatMap(name -> viewer.image().topic(name).stream()),
                 viewer.rights()::sees);
     }

@@ -6,7 +6,10 @@ import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.message.Apis;
 import io.tideline.protocol.message.OffsetCommitRequest;
+import io.tideline.protocol.message.OffsetCommitRequest.OffsetCommitRequestPartition;
+import io.tideline.protocol.offset.Commit;
 import io.tideline.protocol.wire.Message;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -75,7 +78,7 @@ record ResetOffsets(Viewer viewer) implements Action {
         NavigableMap<Integer, Long> targets = viewer.field("step").equals("confirm")
                 ? OffsetInput.decode(viewer.field("offsets"), topic)
                 : viewer.followingLeaders(current -> targets(current, current.topic()));
-        Map<PartitionId, Long> present = new GroupQueries(viewer).committedBy(group());
+        Map<PartitionId, Commit> present = new GroupQueries(viewer).committedBy(group());
         return new Plan(
                 "Move the group in %s of “%s”? Its consumers will read again, or skip, what lies between. An offset that moves loses its metadata."
                         .formatted(DisplayFormat.count(targets.size(), "partition"), topic.name()),
@@ -89,11 +92,11 @@ record ResetOffsets(Viewer viewer) implements Action {
                                         .formatted(
                                                 Optional.ofNullable(
                                                                 present.get(new PartitionId(topic.id(), one.getKey())))
-                                                        .map(DisplayFormat::number)
+                                                        .map(commit -> DisplayFormat.number(commit.offset()))
                                                         .orElse("no offset"),
                                                 DisplayFormat.number(one.getValue())))),
                 Map.of("offsets", OffsetInput.encode(targets)),
-                () -> commit(topic, targets));
+                () -> commit(topic, targets, present));
     }
 
     private static NavigableMap<Integer, Long> targets(Viewer viewer, Topic topic) {
@@ -119,20 +122,17 @@ record ResetOffsets(Viewer viewer) implements Action {
         return OffsetInput.each(ranges, range -> OffsetInput.rangeOf(range).nearest(offset));
     }
 
-    private String commit(Topic topic, NavigableMap<Integer, Long> targets) {
-        Map<PartitionId, Long> present = new GroupQueries(viewer).committedBy(group());
+    /** Offsets that stay are committed too, since the coordinator reports a refusal only for each partition. */
+    private String commit(Topic topic, NavigableMap<Integer, Long> targets, Map<PartitionId, Commit> present) {
+        List<OffsetCommitRequestPartition> partitions = new ArrayList<>();
+        targets.forEach((index, offset) -> {
+            Commit next = new Commit(offset, "").replacing(present.get(new PartitionId(topic.id(), index)));
+            partitions.add(new OffsetCommitRequestPartition(index, next.offset(), -1, next.metadata()));
+        });
         OffsetCommitRequest request = OffsetCommitRequest.builder()
                 .groupId(group())
-                .topics(List.of(new OffsetCommitRequest.OffsetCommitRequestTopic(
-                        topic.name(),
-                        Message.NO_UUID,
-                        targets.entrySet().stream()
-                                // To commit an offset again would only erase its metadata.
-                                .filter(one ->
-                                        !one.getValue().equals(present.get(new PartitionId(topic.id(), one.getKey()))))
-                                .map(one -> new OffsetCommitRequest.OffsetCommitRequestPartition(
-                                        one.getKey(), one.getValue(), -1, ""))
-                                .toList())))
+                .topics(List.of(
+                        new OffsetCommitRequest.OffsetCommitRequestTopic(topic.name(), Message.NO_UUID, partitions)))
                 .build();
         viewer.change(new GroupQueries(viewer).coordinatorOf(group()), Apis.OFFSET_COMMIT, request).topics().stream()
                 .flatMap(answered -> answered.partitions().stream())

@@ -12,6 +12,7 @@ import io.tideline.client.CommittedOffset;
 import io.tideline.client.RefusedException;
 import io.tideline.client.TopicPartition;
 import io.tideline.client.UnknownTopicException;
+import io.tideline.protocol.offset.Commit;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -150,15 +151,19 @@ final class GroupOffsets {
         return confirmation.goesAhead(shell, dryRun, "Give group '%s' these offsets".formatted(group));
     }
 
-    /** Metadata describes its offset, so it is kept if the offset is unchanged and no other metadata is given. */
     private static Map<TopicPartition, CommittedOffset> keepingMetadata(
             Map<TopicPartition, CommittedOffset> wanted, Map<TopicPartition, CommittedOffset> present) {
         Map<TopicPartition, CommittedOffset> next = new TreeMap<>(wanted);
         next.replaceAll((partition, commit) -> {
-            CommittedOffset old = present.getOrDefault(partition, commit);
-            return commit.metadata().isEmpty() && old.offset() == commit.offset() ? old : commit;
+            CommittedOffset old = present.get(partition);
+            Commit stored = commitOf(commit).replacing(old == null ? null : commitOf(old));
+            return new CommittedOffset(stored.offset(), stored.metadata());
         });
         return next;
+    }
+
+    private static Commit commitOf(CommittedOffset offset) {
+        return new Commit(offset.offset(), offset.metadata());
     }
 
     private Map<TopicPartition, CommittedOffset> fetch() {

@@ -152,6 +152,29 @@ class ConsoleRightsIT {
     }
 
     @Test
+    void aResetThatMovesNoOffsetIsRefusedLikeAnyOther() throws Exception {
+        admin.alterConsumerGroupOffsets(
+                        "bobs",
+                        Map.of(
+                                new TopicPartition("open", 0),
+                                new OffsetAndMetadata(0),
+                                new TopicPartition("payroll", 0),
+                                new OffsetAndMetadata(0)))
+                .all()
+                .get();
+        setPassword("bob", PASSWORD);
+        allow("bob", ResourceType.GROUP, "bobs", AclOperation.READ);
+        allow("bob", ResourceType.TOPIC, "open", AclOperation.READ);
+        allow("bob", ResourceType.TOPIC, "payroll", AclOperation.DESCRIBE);
+
+        HttpResponse<String> refusal = loggedIn("bob", PASSWORD)
+                .post("/reset-offsets", "group", "bobs", "topic", "payroll", "offsets", "0.0", "step", "confirm");
+
+        assertThat(refusal.statusCode()).isEqualTo(403);
+        assertThat(Web.textOf(refusal)).contains("No ACL allows you this on the topic");
+    }
+
+    @Test
     void aUserIsOfferedNothingThatWouldBeRefusedAndIsToldWhichRightIsMissing() {
         Web ann = loggedIn("ann", PASSWORD);
         Web root = loggedIn(SecuredNode.ADMIN, SecuredNode.PASSWORD);
