@@ -59,6 +59,7 @@ public final class GroupAdmin {
      * @param coordinator that node's id
      * @param members in order of id
      * @param lastRebalance empty if there has been none, or the cluster is not Tideline
+     * @param lastTopics as {@link GroupAdmin#lastTopics} gives them
      */
     public record Group(
             String id,
@@ -66,7 +67,19 @@ public final class GroupAdmin {
             String assignor,
             int coordinator,
             List<Member> members,
-            Optional<Rebalance> lastRebalance) {}
+            Optional<Rebalance> lastRebalance,
+            List<String> lastTopics) {
+        /** With no last topics. */
+        public Group(
+                String id,
+                String state,
+                String assignor,
+                int coordinator,
+                List<Member> members,
+                Optional<Rebalance> lastRebalance) {
+            this(id, state, assignor, coordinator, members, lastRebalance, List.of());
+        }
+    }
 
     /**
      * One member.
@@ -127,14 +140,7 @@ public final class GroupAdmin {
                                         assignmentOf(found, member)))
                                 .sorted(Comparator.comparing(Member::id))
                                 .toList();
-                        return lastRebalance(coordinator, task)
-                                .thenApply(rebalance -> new Group(
-                                        group,
-                                        found.groupState(),
-                                        found.protocolData(),
-                                        coordinator.nodeId(),
-                                        members,
-                                        rebalance));
+                        return groupOf(coordinator, found.groupState(), found.protocolData(), members, task);
                     });
         });
     }
@@ -161,11 +167,10 @@ public final class GroupAdmin {
         String task = "describe group '" + group + "'";
         return calls.run(task, () -> {
             CoordinatorClient coordinator = calls.coordinatorOf(group);
-            // The coordinator has to be found before it can say what it is.
-            return new GroupOffsetsClient(coordinator)
-                    .fetchOffsets(List.of())
-                    .thenCompose(none -> describeRebalance(coordinator, task))
-                    .thenApply(last -> last.map(LastRebalance::lastTopics).orElse(List.of()));
+            return coordinator
+                    .connect()
+                    .thenCompose(connected -> describeRebalance(coordinator, task))
+                    .thenApply(LastRebalance::lastTopics);
         });
     }
 
@@ -248,14 +253,7 @@ public final class GroupAdmin {
                             .map(GroupAdmin::memberOf)
                             .sorted(Comparator.comparing(Member::id))
                             .toList();
-                    return lastRebalance(coordinator, task)
-                            .thenApply(rebalance -> new Group(
-                                    group,
-                                    found.groupState(),
-                                    found.assignorName(),
-                                    coordinator.nodeId(),
-                                    members,
-                                    rebalance));
+                    return groupOf(coordinator, found.groupState(), found.assignorName(), members, task);
                 });
     }
 
@@ -302,26 +300,36 @@ public final class GroupAdmin {
         });
     }
 
-    private static CompletableFuture<Optional<Rebalance>> lastRebalance(CoordinatorClient coordinator, String task) {
+    private static CompletableFuture<Group> groupOf(
+            CoordinatorClient coordinator, String state, String assignor, List<Member> members, String task) {
         return describeRebalance(coordinator, task)
-                .thenApply(answer -> answer.filter(last -> !last.cause().isEmpty())
-                        .map(last -> new Rebalance(
-                                last.generation(),
-                                last.cause(),
-                                last.detail(),
-                                Instant.ofEpochMilli(last.startedMs()))));
+                .thenApply(last -> new Group(
+                        coordinator.group(),
+                        state,
+                        assignor,
+                        coordinator.nodeId(),
+                        members,
+                        rebalanceOf(last),
+                        last.lastTopics()));
     }
 
-    private static CompletableFuture<Optional<LastRebalance>> describeRebalance(
-            CoordinatorClient coordinator, String task) {
+    private static Optional<Rebalance> rebalanceOf(LastRebalance last) {
+        return last.cause().isEmpty()
+                ? Optional.empty()
+                : Optional.of(new Rebalance(
+                        last.generation(), last.cause(), last.detail(), Instant.ofEpochMilli(last.startedMs())));
+    }
+
+    /** Blank if the coordinator, which must be connected, is not Tideline. */
+    private static CompletableFuture<LastRebalance> describeRebalance(CoordinatorClient coordinator, String task) {
         if (!coordinator.isTideline()) {
-            return CompletableFuture.completedFuture(Optional.empty());
+            return CompletableFuture.completedFuture(LastRebalance.builder().build());
         }
         return coordinator.call(
                 Apis.DESCRIBE_REBALANCES, new DescribeRebalancesRequest(List.of(coordinator.group())), response -> {
                     LastRebalance last = response.groups().get(0);
                     ClientErrors.check(last.errorCode(), null, task);
-                    return Optional.of(last);
+                    return last;
                 });
     }
 

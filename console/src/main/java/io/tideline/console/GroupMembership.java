@@ -15,22 +15,25 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** A group's members, in either protocol, and its last rebalance. */
+/**
+ * A group's members, in either protocol.
+ *
+ * @param lastRebalance blank for a group with members, unless it comes from {@link #withLastRebalance}
+ */
 record GroupMembership(String state, String protocol, List<Member> all, LastRebalance lastRebalance) {
     private static final LastRebalance NO_REBALANCE = LastRebalance.builder().build();
 
     record Member(String id, String clientId, String host, NavigableMap<String, List<Integer>> assignment) {}
 
     static GroupMembership of(Viewer viewer, String group) {
-        GroupMembership members = Viewer.await(
-                        ofAll(viewer, new GroupQueries(viewer).coordinatorOf(group), List.of(group)))
-                .get(group);
-        if (members == null) {
-            throw GroupQueries.unknown(group);
-        }
-        return members;
+        return one(viewer, group, GroupMembership::isIdle);
+    }
+
+    static GroupMembership withLastRebalance(Viewer viewer, String group) {
+        return one(viewer, group, any -> true);
     }
 
     /**
@@ -38,6 +41,56 @@ record GroupMembership(String state, String protocol, List<Member> all, LastReba
      * error.
      */
     static CompletableFuture<Map<String, GroupMembership>> ofAll(Viewer viewer, int coordinator, List<String> groups) {
+        return describe(viewer, coordinator, groups, GroupMembership::isIdle);
+    }
+
+    /** The topics that the group reads, or read last. A topic may appear more than once. */
+    Stream<String> topics() {
+        return Stream.concat(
+                all.stream().flatMap(member -> member.assignment().keySet().stream()),
+                lastRebalance.lastTopics().stream());
+    }
+
+    /** Only such a group has last topics. */
+    private boolean isIdle() {
+        return all.isEmpty();
+    }
+
+    private static GroupMembership one(Viewer viewer, String group, Predicate<GroupMembership> needsRebalance) {
+        GroupMembership members = Viewer.await(
+                        describe(viewer, new GroupQueries(viewer).coordinatorOf(group), List.of(group), needsRebalance))
+                .get(group);
+        if (members == null) {
+            throw GroupQueries.unknown(group);
+        }
+        return members;
+    }
+
+    private static CompletableFuture<Map<String, GroupMembership>> describe(
+            Viewer viewer, int coordinator, List<String> groups, Predicate<GroupMembership> needsRebalance) {
+        return membersOf(viewer, coordinator, groups).thenCompose(found -> {
+            List<String> asked = found.entrySet().stream()
+                    .filter(group -> needsRebalance.test(group.getValue()))
+                    .map(Map.Entry::getKey)
+                    .toList();
+            if (asked.isEmpty()) {
+                return CompletableFuture.completedFuture(found);
+            }
+            return viewer.ask(coordinator, Apis.DESCRIBE_REBALANCES, new DescribeRebalancesRequest(asked))
+                    .thenApply(rebalances -> {
+                        for (LastRebalance last : rebalances.groups()) {
+                            found.computeIfPresent(
+                                    last.groupId(),
+                                    (id, members) ->
+                                            new GroupMembership(members.state, members.protocol, members.all, last));
+                        }
+                        return found;
+                    });
+        });
+    }
+
+    private static CompletableFuture<Map<String, GroupMembership>> membersOf(
+            Viewer viewer, int coordinator, List<String> groups) {
         return viewer.ask(coordinator, Apis.DESCRIBE_GROUPS, new DescribeGroupsRequest(groups, false))
                 .thenCombine(
                         viewer.ask(
@@ -72,25 +125,7 @@ record GroupMembership(String state, String protocol, List<Member> all, LastReba
                                 }
                             }
                             return found;
-                        })
-                .thenCombine(
-                        viewer.ask(coordinator, Apis.DESCRIBE_REBALANCES, new DescribeRebalancesRequest(groups)),
-                        (found, rebalances) -> {
-                            rebalances
-                                    .groups()
-                                    .forEach(last -> found.computeIfPresent(
-                                            last.groupId(),
-                                            (id, members) -> new GroupMembership(
-                                                    members.state, members.protocol, members.all, last)));
-                            return found;
                         });
-    }
-
-    /** The topics that the group reads, or read last. A topic may appear more than once. */
-    Stream<String> topics() {
-        return Stream.concat(
-                all.stream().flatMap(member -> member.assignment().keySet().stream()),
-                lastRebalance.lastTopics().stream());
     }
 
     private static GroupMembership ofClassic(DescribeGroupsResponse.DescribedGroup classic) {

@@ -42,7 +42,7 @@ record GroupPage(
     static View of(Viewer viewer) {
         String id = viewer.request().field("group");
         GroupQueries groups = new GroupQueries(viewer);
-        GroupMembership members = GroupMembership.of(viewer, id);
+        GroupMembership members = GroupMembership.withLastRebalance(viewer, id);
         int coordinator = groups.coordinatorOf(id);
         GroupQueries.Progress progress = groups.progressOf(id, members);
         ListPage<Lags.Position> slice = ListPage.of(progress.positions().toList(), viewer);

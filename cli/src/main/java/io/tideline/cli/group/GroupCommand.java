@@ -60,7 +60,7 @@ public final class GroupCommand {
         List<TopicAdmin.Topic> topics = topicsOf(Stream.concat(
                 Stream.concat(committed.keySet().stream(), owners.keySet().stream())
                         .map(TopicPartition::topic),
-                group.members().isEmpty() ? shell.admin().groups().lastTopics(id).join().stream() : Stream.empty()));
+                group.lastTopics().stream()));
         List<TopicPartition> partitions = partitionsOf(topics);
         OffsetRanges offsetRanges = new OffsetRanges(shell.admin(), topics);
         Map<TopicPartition, Long> lags = new HashMap<>();
@@ -132,10 +132,9 @@ public final class GroupCommand {
         Map<TopicPartition, Long> before = offsets.committed();
         List<TopicPartition> partitions;
         if (names == null) {
-            admin.groups().describe(id).join();
-            partitions = partitionsOf(topicsOf(Stream.concat(
-                    before.keySet().stream().map(TopicPartition::topic),
-                    admin.groups().lastTopics(id).join().stream())));
+            GroupAdmin.Group group = admin.groups().describe(id).join();
+            partitions = partitionsOf(topicsOf(
+                    Stream.concat(before.keySet().stream().map(TopicPartition::topic), group.lastTopics().stream())));
             CommandFailure.requireUsage(
                     !partitions.isEmpty(), "Group '%s' has no offsets yet: name a --topic.".formatted(id));
         } else if (partition == null) {

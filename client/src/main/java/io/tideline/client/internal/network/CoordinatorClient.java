@@ -98,17 +98,15 @@ public final class CoordinatorClient {
                         late.close("another node coordinates the group by now");
                     }
                 }));
-        return (address != null ? CompletableFuture.completedFuture(address) : find())
-                .thenCompose(found -> {
-                    connection = nodes.connection(found, ConnectionPool.Purpose.COORDINATOR);
-                    return connection.call(api, request, timeouts);
-                })
-                .thenApply(read)
-                .whenComplete((value, failure) -> {
-                    if (failure != null && ClientErrors.isTransient(failure)) {
-                        address = null;
-                    }
-                });
+        return onConnection(open -> open.call(api, request, timeouts).thenApply(read));
+    }
+
+    /**
+     * One attempt to find the coordinator and connect to it, with no request. After it, {@link #isTideline} and {@link
+     * #serves} know that node.
+     */
+    public CompletableFuture<Void> connect() {
+        return onConnection(opening -> opening.ready().thenAccept(open -> {}));
     }
 
     /** Closes the connection, to get rid of a request that the coordinator is holding, such as a JoinGroup. */
@@ -135,5 +133,18 @@ public final class CoordinatorClient {
             });
         }
         return lookup;
+    }
+
+    private <T> CompletableFuture<T> onConnection(Function<NodeConnection, CompletableFuture<T>> use) {
+        return (address != null ? CompletableFuture.completedFuture(address) : find())
+                .thenCompose(found -> {
+                    connection = nodes.connection(found, ConnectionPool.Purpose.COORDINATOR);
+                    return use.apply(connection);
+                })
+                .whenComplete((value, failure) -> {
+                    if (failure != null && ClientErrors.isTransient(failure)) {
+                        address = null;
+                    }
+                });
     }
 }
