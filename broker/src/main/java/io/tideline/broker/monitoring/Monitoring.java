@@ -142,7 +142,7 @@ public final class Monitoring implements AutoCloseable {
         };
         PeerQueries queries = new PeerQueries(partitions.metadata(), partitions.loop(), partitions.calls(), steps);
         Logins logins = new Logins(config.http(), users, InstantSource.system());
-        Lags lags = new Lags(queries, InstantSource.system());
+        Lags lags = new Lags(queries::lookUpOffsets, InstantSource.system());
         open = new Open(
                 partitions,
                 authorizer,

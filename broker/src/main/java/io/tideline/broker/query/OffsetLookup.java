@@ -27,8 +27,6 @@ final class OffsetLookup {
     /** Room for the transaction markers that may come before the first record. */
     private static final int READ_BYTES = 4 << 10;
 
-    private static final long NO_RECORD = -1;
-
     private record Reading(ReplicaLog log, long offset, PartitionOffsets.Builder offsets) {}
 
     private final PartitionServices partitions;
@@ -95,10 +93,9 @@ final class OffsetLookup {
                 .findFirst();
         records.bytes().release();
         if (time.isPresent()) {
-            // A batch with no timestamp has an unknown age, not an age of zero.
-            time.stream().filter(millis -> millis >= 0).forEach(reading.offsets()::setTimestamp);
+            reading.offsets().setTimestamp(time.getAsLong() >= 0 ? time.getAsLong() : PeerQueries.UNTIMED_BATCH);
         } else if (records.endOffset() >= reading.offsets().getHighWatermark()) {
-            reading.offsets().setTimestamp(NO_RECORD);
+            reading.offsets().setTimestamp(PeerQueries.ONLY_MARKERS);
         } else {
             readings.addFirst(new Reading(reading.log(), records.endOffset(), reading.offsets()));
         }

@@ -35,6 +35,12 @@ import java.util.stream.Collectors;
  * Safe for any thread.
  */
 public final class PeerQueries {
+    /** In place of a timestamp: only transaction markers follow the offset, so far. */
+    public static final long ONLY_MARKERS = -1;
+
+    /** In place of a timestamp: the first batch from the offset on has none. */
+    public static final long UNTIMED_BATCH = -2;
+
     /** The timeout for what a node has in memory, so that a frozen node does not hold up a page. */
     private static final long SHORT_TIMEOUT_MILLIS = 700;
 

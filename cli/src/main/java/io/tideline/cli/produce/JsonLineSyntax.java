@@ -10,6 +10,7 @@ import com.fasterxml.jackson.core.StreamReadConstraints;
 import io.tideline.cli.report.RecordLine;
 import io.tideline.cli.report.Report;
 import io.tideline.client.Header;
+import io.tideline.protocol.record.RecordBatch;
 import io.tideline.protocol.text.Spelling;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -31,7 +32,6 @@ final class JsonLineSyntax implements LineSyntax {
 
     private static final String BASE64 = "Base64";
     private static final String REPLACEMENT = "\uFFFD";
-    private static final int NO_TIMESTAMP = -1;
     private static final List<String> RECORD_FIELDS =
             List.of("key", "keyBase64", "value", "valueBase64", "headers", "partition", "timestamp", "topic", "offset");
     private static final List<String> HEADER_FIELDS = List.of("name", "value", "valueBase64");
@@ -97,8 +97,8 @@ final class JsonLineSyntax implements LineSyntax {
                 case "headers" -> headers = readHeaders(in);
                 case "partition" -> partition = readNumber(in, 0, Integer.MAX_VALUE, "a whole number from 0");
                 case "timestamp" ->
-                    timestamp =
-                            readNumber(in, NO_TIMESTAMP, Long.MAX_VALUE, "a whole number of milliseconds since 1970");
+                    timestamp = readNumber(
+                            in, RecordBatch.NO_TIMESTAMP, Long.MAX_VALUE, "a whole number of milliseconds since 1970");
                 default -> in.skipChildren();
             }
         }

@@ -118,6 +118,22 @@ class MonitoringIT {
     }
 
     @Test
+    void aBatchWithNoTimestampLagsInRecordsAndHasNoAge(Cluster cluster) {
+        RawPartition partition = RawPartition.create(cluster);
+        partition.append(Batches.batchAt(Compression.NONE, -1));
+        RawGroup group = RawGroup.fresh(cluster);
+        assertThat(group.commit(partition.topic(), 0)).isEqualTo(Errors.NONE);
+        String labels = "{group=\"%s\",partition=\"0\",topic=\"%s\"} ".formatted(group.id(), partition.topic());
+
+        List<String> samples = waitFor("the lag")
+                .until(
+                        Web.of(group.node())::samples,
+                        lines -> lines.contains("tideline_group_lag_records" + labels + "1.0"));
+
+        assertThat(samples).noneMatch(line -> line.startsWith("tideline_group_lag_seconds" + labels));
+    }
+
+    @Test
     void withOneNodeDownTheOthersAreReadyButNotStoppable(Cluster cluster) {
         RawPartition partition = RawPartition.create(cluster);
         Web leader = Web.of(partition.node());
