@@ -82,6 +82,35 @@ class ConsoleGroupsIT extends InABrowser {
     }
 
     @Test
+    void aResetKeepsTheMetadataOfAnOffsetThatStaysAsTheCommandDoes(Cluster cluster) {
+        String topic = createTopic(cluster, 2, Map.of());
+        TextRecords.spread(cluster, topic, "a", "b");
+        RawGroup inConsole = RawGroup.fresh(cluster);
+        RawGroup byCommand = RawGroup.fresh(cluster);
+        for (RawGroup group : List.of(inConsole, byCommand)) {
+            group.commit(
+                    group.commitRequest(
+                            topic,
+                            RawGroup.offset(0, 1).setCommittedMetadata("stays"),
+                            RawGroup.offset(1, 2).setCommittedMetadata("moves")),
+                    RawGroup.COMMIT_VERSION);
+        }
+
+        browser.open(cluster.node(1), "/reset-offsets?group=" + inConsole.id());
+        browser.type("position", "1", Keys.ENTER);
+        browser.await("dd", "from 2 to 1");
+        browser.press("Confirm");
+        browser.await("#notice", "reset");
+        new Commands(cluster.bootstrapServers()).run("group reset %s --to-offset 1 --yes".formatted(byCommand.id()));
+
+        for (RawGroup group : List.of(inConsole, byCommand)) {
+            assertThat(List.of(group.fetch(topic, 0), group.fetch(topic, 1)))
+                    .extracting(commit -> commit.committedOffset() + ":" + commit.metadata())
+                    .containsExactly("1:stays", "1:");
+        }
+    }
+
+    @Test
     void aResetOfManyPartitionsSaysHowManyItDoesNotList(Cluster cluster) {
         String topic = createTopic(cluster, 53, Map.of());
         RawGroup group = RawGroup.fresh(cluster);
@@ -160,7 +189,44 @@ class ConsoleGroupsIT extends InABrowser {
         assertThat(described.get("lag").asLong()).isEqualTo(3);
         browser.open(moved.node(), "/group?group=" + moved.id());
         browser.await("#figures .figure", "3 offsets");
+        assertThat(commands.json("group reset %s --to-latest --dry-run".formatted(moved.id()))
+                        .findValuesAsText("topic"))
+                .containsExactlyInAnyOrder(committedIn, neverCommittedIn);
+        browser.open(moved.node(), "/groups?filter=" + moved.id());
+        assertThat(browser.texts("#groups td")).contains("3");
+        browser.open(moved.node(), "/reset-offsets?group=" + moved.id());
+        assertThat(browser.texts("select[name=topic] option")).containsExactlyInAnyOrder(committedIn, neverCommittedIn);
         commands.run("node resume " + first.node().id());
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"classic", "consumer"})
+    void lagLeavesOutATopicThatTheGroupDroppedWithoutACommit(String protocol, Cluster cluster) {
+        String kept = createTopic(cluster, 1, Map.of());
+        String dropped = createTopic(cluster, 1, Map.of());
+        TextRecords.spread(cluster, kept, "a");
+        TextRecords.spread(cluster, dropped, "a", "b", "c");
+        RawGroup group = RawGroup.fresh(cluster);
+        try (Members members = new Members(cluster, group.id())) {
+            Members.Member ann =
+                    members.add("ann", dropped, Map.of("enable.auto.commit", false, "group.protocol", protocol));
+            members.awaitSharing(1, ann);
+            assertThat(lagInMetrics(group)).isEqualTo(3);
+
+            ann.consumer().subscribe(List.of(kept));
+            waitFor("the other topic alone to count").until(() -> {
+                ann.consumer().poll(Duration.ofMillis(5));
+                return lagInMetrics(group) == 1;
+            });
+
+            assertThat(new Commands(cluster.bootstrapServers())
+                            .json("group describe " + group.id())
+                            .get("lag")
+                            .asLong())
+                    .isEqualTo(1);
+            browser.open(group.node(), "/group?group=" + group.id());
+            browser.await("#figures .figure", "1 offset");
+        }
     }
 
     private static double lagInMetrics(RawGroup group) {
