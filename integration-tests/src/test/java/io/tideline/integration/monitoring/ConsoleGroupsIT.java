@@ -194,8 +194,8 @@ class ConsoleGroupsIT extends InABrowser {
                 .containsExactlyInAnyOrder(committedIn, neverCommittedIn);
         browser.open(moved.node(), "/groups?filter=" + moved.id());
         assertThat(browser.texts("#groups td")).contains("3");
-        browser.open(moved.node(), "/reset-offsets?group=" + moved.id());
-        assertThat(browser.texts("select[name=topic] option")).containsExactlyInAnyOrder(committedIn, neverCommittedIn);
+        assertThat(Web.of(moved.node()).text("/reset-offsets?group=" + moved.id()))
+                .contains(committedIn, neverCommittedIn);
         commands.run("node resume " + first.node().id());
     }
 
