@@ -41,12 +41,15 @@ class VoterCommandTest {
         try (Node first = Node.start(NodeConfig.load(fileOf(1)), Machine.REAL, Console::new);
                 Node second = Node.start(NodeConfig.load(fileOf(2)), Machine.REAL, Console::new)) {
             first.ready().join();
+            String line = "cluster.id=" + first.image().clusterId();
+            Files.writeString(Path.of(file), line, StandardOpenOption.APPEND);
             second.ready().join();
             assertThat(run(0, "list", bootstrap))
                     .containsPattern("1 +controller")
                     .containsPattern("2 +observer");
             assertThat(run(1, "remove", "1", "--yes", bootstrap)).contains("it is the last one");
-            String line = "cluster.id=" + first.image().clusterId();
+            // Written anew, the file lacks the line again.
+            fileOf(1);
             assertThat(run(1, "add", "2", bootstrap)).contains("Add " + line + " to its settings");
             Files.writeString(Path.of(file), line, StandardOpenOption.APPEND);
             assertThat(run(0, "add", "2", bootstrap)).contains("The voters are now [1, 2].", "add or remove another");

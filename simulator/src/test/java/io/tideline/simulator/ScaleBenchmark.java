@@ -32,6 +32,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Queue;
 import java.util.Random;
@@ -119,17 +120,19 @@ class ScaleBenchmark {
         void register(int node) {
             UUID incarnation = Ids.random(random);
             Endpoint nowhere = new Endpoint("simulated", node);
-            controller.register(new Registration(
-                    node,
-                    RaftStandIn.CLUSTER_ID,
-                    incarnation,
-                    FolderHistory.NEW.started(incarnation),
-                    false,
-                    Map.of(),
-                    nowhere,
-                    "",
-                    new RunningRelease(Host.NEW_RELEASE, 0),
-                    Capacity.UNKNOWN));
+            controller.register(
+                    new Registration(
+                            node,
+                            RaftStandIn.CLUSTER_ID,
+                            incarnation,
+                            FolderHistory.NEW.started(incarnation),
+                            false,
+                            Map.of(),
+                            nowhere,
+                            "",
+                            new RunningRelease(Host.NEW_RELEASE, 0),
+                            Capacity.UNKNOWN),
+                    Optional.empty());
         }
 
         /** Of those in which moves are planned. They are then cancelled, as no replica here catches up. */

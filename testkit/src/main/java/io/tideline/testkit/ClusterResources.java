@@ -1,6 +1,7 @@
 package io.tideline.testkit;
 
 import io.tideline.broker.config.NodeConfig;
+import io.tideline.broker.folder.DataFolder;
 import io.tideline.broker.startup.StartupException;
 import io.tideline.durable.DurableFiles;
 import io.tideline.protocol.Endpoint;
@@ -244,13 +245,11 @@ final class ClusterResources implements AutoCloseable {
         return all;
     }
 
-    /** A cluster that one node founded takes more voters only if that node's settings name it. */
+    /** A cluster that one node founded takes more nodes only if that node's settings name it. */
     private Map<String, String> withClusterId(Map<String, String> settings) {
         Map<String, String> all = new HashMap<>(settings);
         if (voterList.equals(settings.get("node.id") + "@" + settings.get("peer.listener")) && hosts.size() > 1) {
-            hosts.get(0)
-                    .ready()
-                    .ifPresent(founder -> clusterId = founder.image().clusterId());
+            DataFolder.clusterIdIn(hosts.get(0).config().dataFolder()).ifPresent(id -> clusterId = id);
             Optional.ofNullable(clusterId).ifPresent(id -> all.put("cluster.id", id));
         }
         return all;

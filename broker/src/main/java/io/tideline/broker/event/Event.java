@@ -14,4 +14,8 @@ public record Event(Level level, String text, List<String> topics, boolean shows
     public static Event info(String text) {
         return new Event(Level.INFO, text, List.of(), false);
     }
+
+    public static Event warning(String text) {
+        return new Event(Level.WARN, text, List.of(), false);
+    }
 }

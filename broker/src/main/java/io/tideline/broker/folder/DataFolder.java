@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.Optional;
@@ -93,6 +94,17 @@ public final class DataFolder implements FolderState, AutoCloseable {
                 lock.close();
                 throw failure;
             }
+        } catch (IOException cause) {
+            throw cannotUse(path, cause);
+        }
+    }
+
+    /** The cluster that a folder belongs to, if it has founded or joined one. Its node may be running. */
+    public static Optional<String> clusterIdIn(Path path) {
+        try {
+            return Optional.ofNullable(FolderIdentity.read(path).identity().clusterId());
+        } catch (NoSuchFileException unused) {
+            return Optional.empty();
         } catch (IOException cause) {
             throw cannotUse(path, cause);
         }

@@ -56,7 +56,7 @@ class BrokerLifeTest {
 
     @Test
     void listenerStartsFromAWholeImageWithItsOwnRegistrationAndThenGetsEveryChange() {
-        cluster.start(1, 2);
+        cluster.foundAndGrow(2);
         cluster.node(2).create("old", 1);
         long earlierEpoch = cluster.node(2).epoch().orElseThrow();
         cluster.stop(cluster.node(2));
@@ -79,7 +79,7 @@ class BrokerLifeTest {
 
     @Test
     void creationWaitsForEveryLiveNodeButNotForOneThatDies() {
-        cluster.start(1, 2, 3);
+        cluster.foundAndGrow(2, 3);
         cluster.node(3).applied = new CompletableFuture<>();
 
         var creation = cluster.node(2).startCreating("orders", 3);
@@ -96,7 +96,7 @@ class BrokerLifeTest {
 
     @Test
     void frozenNodeIsFencedAndRegistersAgainWhenItThaws() {
-        cluster.start(1, 2);
+        cluster.foundAndGrow(2);
         TestNode frozen = cluster.node(2);
         long before = frozen.epoch().orElseThrow();
         frozen.thawed = new CompletableFuture<>();
@@ -118,7 +118,7 @@ class BrokerLifeTest {
 
     @Test
     void leaderReadsTheOutcomeOfItsProposalFromTheImage() {
-        cluster.start(1, 2, 3);
+        cluster.foundAndGrow(2, 3);
         PartitionId id = new PartitionId(cluster.node(1).create("orders", 1).id(), 0);
         PartitionMetadata before = cluster.node(1).image().partition(id).orElseThrow();
         TestNode leader = cluster.node(before.leader());
@@ -133,6 +133,7 @@ class BrokerLifeTest {
     @Test
     void imageOfManyPiecesReachesALateNode() {
         cluster.start(1);
+        cluster.pin(1);
         List<TopicSpec> topics = IntStream.range(0, TopicLimits.MAX_TOPICS_PER_REQUEST)
                 .mapToObj(i -> TopicSpec.of("topic-" + i, 1, 1))
                 .toList();
@@ -164,7 +165,7 @@ class BrokerLifeTest {
 
     @Test
     void secondNodeUnderAKnownIdStopsAndLeavesTheFirstAlone() {
-        cluster.start(1, 2);
+        cluster.foundAndGrow(2);
         OptionalLong epoch = cluster.node(2).epoch();
 
         cluster.launch(2, root.resolve("other"), TestCluster.freeEndpoint())
@@ -205,7 +206,7 @@ class BrokerLifeTest {
 
     @Test
     void nodeWhoseDiskStallsIsFencedAndStaysOutUntilItMoves() {
-        cluster.start(1, 2);
+        cluster.foundAndGrow(2);
         TestNode sick = cluster.node(2);
         sick.diskProgress = 7;
         eventually().until(() -> sick.epoch().isEmpty());

@@ -25,7 +25,7 @@ class OffsetsTopicCreationTest {
     @BeforeEach
     void startTwoNodes(@TempDir Path root) {
         cluster = new TestCluster(root, 1);
-        cluster.start(1, 2);
+        cluster.foundAndGrow(2);
     }
 
     @AfterEach

@@ -17,7 +17,7 @@ class RestoredVoterTest {
     @ValueSource(booleans = {true, false})
     void nodeThatHasSeenWhatTheVoterHasForgottenNeverRuns(boolean aNewTopic) throws IOException {
         try (TestCluster cluster = new TestCluster(root, 1)) {
-            cluster.start(1, 2);
+            cluster.foundAndGrow(2);
             cluster.node(1).create("orders", 2);
             long termOfBackup = cluster.node(1).image().history().point().termId();
             cluster.stop(cluster.node(1));

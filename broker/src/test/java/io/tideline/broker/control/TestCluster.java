@@ -170,6 +170,13 @@ public final class TestCluster implements AutoCloseable {
         awaitSettled();
     }
 
+    /** Has the only voter found the cluster, names that cluster in its settings, and starts these nodes beside it. */
+    void foundAndGrow(int... others) {
+        start(1);
+        pin(1);
+        start(others);
+    }
+
     /** Waits until all running nodes have the same controller, and take exactly each other for live. */
     void awaitSettled() {
         eventually().untilAsserted(() -> {

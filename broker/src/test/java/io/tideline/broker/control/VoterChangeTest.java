@@ -40,8 +40,7 @@ class VoterChangeTest {
     @Test
     void oneVoterGrowsToThreeWhichGoOnWithoutIt() throws IOException {
         cluster = new TestCluster(root, 1);
-        cluster.start(1, 2, 3, 4);
-        cluster.pin(1);
+        cluster.foundAndGrow(2, 3, 4);
         UUID orders = cluster.node(1).create("orders", 1).id();
 
         cluster.node(4).addVoter(2);
@@ -90,8 +89,7 @@ class VoterChangeTest {
     @Test
     void nodeThatWasDownWhileEveryVoterChangedIsFoundByTheController() {
         cluster = new TestCluster(root, 1);
-        cluster.start(1, 2, 3);
-        cluster.pin(1);
+        cluster.foundAndGrow(2, 3);
         cluster.stop(cluster.node(3));
         cluster.node(2).addVoter(2);
         cluster.node(2).removeVoter(1);
@@ -125,8 +123,7 @@ class VoterChangeTest {
     @Test
     void additionOfANodeThatHasDiedCanBeCalledOff() {
         cluster = new TestCluster(root, 1);
-        cluster.start(1, 2);
-        cluster.pin(1);
+        cluster.foundAndGrow(2);
         cluster.node(2).thawed = new CompletableFuture<>();
         var addition = cluster.node(1).startAdding(2);
         eventually().until(() -> cluster.node(1).image().voters().isPresent());
@@ -141,11 +138,10 @@ class VoterChangeTest {
     @Test
     void voterOnABackupFromWhenItWasAloneDoesNotElectItself() throws IOException {
         cluster = new TestCluster(root, 1);
-        cluster.start(1, 2, 3);
+        cluster.foundAndGrow(2, 3);
         cluster.stop(cluster.node(1));
         cluster.backUp(1);
         cluster.start(1);
-        cluster.pin(1);
         cluster.node(1).addVoter(2);
         cluster.node(1).addVoter(3);
         cluster.stop(cluster.node(1));
@@ -161,21 +157,46 @@ class VoterChangeTest {
     }
 
     @Test
-    void onlyVoterThatCouldFoundAgainSaysSoOnceItHasOtherNodes() {
+    void newNodeWaitsUntilTheOnlyVoterCouldNotFoundAgain() throws IOException {
         cluster = new TestCluster(root, 1);
         cluster.start(1);
+        String line = "cluster.id=" + cluster.node(1).image().clusterId();
+
+        TestNode second = cluster.launch(2);
+
+        eventually()
+                .until(() -> !waitsOf(second).isEmpty()
+                        || cluster.node(1).image().node(2).isPresent());
+        assertThat(cluster.node(1).image().node(2)).isEmpty();
         assertThat(mayFound(1)).isZero();
 
-        cluster.start(2);
+        cluster.pin(1);
+        cluster.awaitSettled();
+        assertThat(waitsOf(second)).singleElement().asString().contains("node 1 would found", "Add " + line);
 
-        TestCluster.eventually().until(() -> mayFound(1) == 1);
+        cluster.stopAll();
+        DurableFiles.deleteTree(cluster.folderOf(1));
+        assertThatThrownBy(() -> cluster.launch(1)).hasMessageContaining("its data folder is empty");
+    }
+
+    @Test
+    void nodeThatHasRegisteredBeforeReturnsBesideAVoterThatCouldFoundAgainAndSaysSo() {
+        cluster = new TestCluster(root, 1);
+        cluster.foundAndGrow(2);
+        cluster.stopAll();
+        cluster.clusterIds.clear();
+
+        cluster.start(1, 2);
+
+        eventually().until(() -> mayFound(1) == 1);
         assertThat(mayFound(2)).isZero();
     }
 
     @Test
-    void onlyVoterGetsNoCompanyUntilItsSettingsKeepItFromFoundingAgain() {
+    void onlyVoterGetsNoSecondVoterUntilItsSettingsKeepItFromFoundingAgain() {
         cluster = new TestCluster(root, 1);
-        cluster.start(1, 2);
+        cluster.foundAndGrow(2);
+        cluster.clusterIds.clear();
         String remedy = "Add cluster.id=" + cluster.node(1).image().clusterId();
 
         assertThat(cluster.node(2).startAdding(2).join().message()).contains(remedy);
@@ -193,8 +214,7 @@ class VoterChangeTest {
     @Test
     void settingsThatHaveStoppedNamingTheClusterSinceTheStartDoNotCount() {
         cluster = new TestCluster(root, 1);
-        cluster.start(1, 2);
-        cluster.pin(1);
+        cluster.foundAndGrow(2);
         cluster.stop(cluster.node(1));
         cluster.start(1);
 
@@ -220,7 +240,7 @@ class VoterChangeTest {
     @Test
     void nodeWhoseSettingsNameAnotherClusterStopsWithOrWithoutData() {
         cluster = new TestCluster(root, 1);
-        cluster.start(1, 2);
+        cluster.foundAndGrow(2);
         cluster.stop(cluster.node(2));
         cluster.clusterIds.putAll(Map.of(2, ANOTHER_CLUSTER, 3, ANOTHER_CLUSTER));
 
@@ -263,7 +283,8 @@ class VoterChangeTest {
     @Test
     void wipedOnlyVoterFoundsNoClusterWhileAnotherNodeAsksForTheOldOne() throws IOException {
         cluster = new TestCluster(root, 1);
-        cluster.start(1, 2);
+        cluster.foundAndGrow(2);
+        cluster.clusterIds.clear();
         cluster.stop(cluster.node(1));
         DurableFiles.deleteTree(cluster.folderOf(1));
 
@@ -274,8 +295,7 @@ class VoterChangeTest {
 
     private void growToThreeAndWipeTheFounder() throws IOException {
         cluster = new TestCluster(root, 1);
-        cluster.start(1, 2, 3);
-        cluster.pin(1);
+        cluster.foundAndGrow(2, 3);
         cluster.node(1).create("orders", 1);
         cluster.node(1).addVoter(2);
         cluster.node(1).addVoter(3);
@@ -288,6 +308,13 @@ class VoterChangeTest {
         VoterSet voters = cluster.node(node).image().voters().orElseThrow();
         assertThat(voters.isChanging()).isFalse();
         return voters.settled();
+    }
+
+    private static List<String> waitsOf(TestNode node) {
+        return node.control.events().newestFirst().stream()
+                .map(dated -> dated.event().text())
+                .filter(text -> text.contains("waits to join"))
+                .toList();
     }
 
     private double mayFound(int node) {

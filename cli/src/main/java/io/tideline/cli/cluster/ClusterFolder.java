@@ -6,6 +6,8 @@ import static java.nio.file.StandardOpenOption.SYNC;
 import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import io.tideline.broker.config.NodeConfig;
+import io.tideline.broker.folder.DataFolder;
 import io.tideline.broker.startup.StartupException;
 import java.io.Closeable;
 import java.io.IOException;
@@ -15,6 +17,8 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /** A local cluster's folder, locked while it is open. Everything is checked before anything is written. */
@@ -72,6 +76,33 @@ final class ClusterFolder implements Closeable {
 
     List<LocalNode> nodes() {
         return nodes;
+    }
+
+    /**
+     * Adds {@code cluster.id} to the file of a running node that is the only voter among several nodes. The others
+     * cannot join until it is there.
+     *
+     * @throws StartupException if the file cannot be changed
+     */
+    void nameClusterIfNeeded(LocalNode node) {
+        if (nodes.size() == 1 || !node.config().voters().keySet().equals(Set.of(node.id()))) {
+            return;
+        }
+        Path file = node.home().settings();
+        Optional<String> clusterId = DataFolder.clusterIdIn(node.config().dataFolder());
+        if (clusterId.isEmpty() || NodeConfig.load(file).clusterId().isPresent()) {
+            return;
+        }
+        String line = "cluster.id=" + clusterId.get();
+        try {
+            replace(
+                    file,
+                    "%s\n# Keeps this node from founding a second cluster if it loses its data folder.\n%s\n"
+                            .formatted(Files.readString(file), line));
+        } catch (IOException e) {
+            throw new StartupException(
+                    "Cannot change %s (%s): add the line %s to it.".formatted(file, e.getMessage(), line), e);
+        }
     }
 
     @Override

@@ -78,6 +78,7 @@ public final class StartCommand implements Callable<Integer> {
         Supervisor supervisor = new Supervisor(
                 cluster.nodes(),
                 node -> NodeProcess.start(launcher, node),
+                cluster::nameClusterIfNeeded,
                 scheduler,
                 new StartupOutput(spec.commandLine().getOut(), cluster.path()));
         StopSignals.watch().thenRun(() -> scheduler.after(Duration.ZERO, supervisor::stop));

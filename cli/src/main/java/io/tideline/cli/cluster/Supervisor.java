@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -46,6 +47,7 @@ final class Supervisor {
     private final List<LocalNode> nodes;
 
     private final Function<LocalNode, SupervisedNode> launcher;
+    private final Consumer<LocalNode> afterFirstStart;
     private final Scheduler scheduler;
     private final StartupOutput output;
 
@@ -55,13 +57,16 @@ final class Supervisor {
     private Phase phase = Phase.STARTING;
     private @Nullable StartupException failure;
 
+    /** @param afterFirstStart is given each node that becomes ready while the cluster starts, and may fail that start */
     Supervisor(
             List<LocalNode> nodes,
             Function<LocalNode, SupervisedNode> launcher,
+            Consumer<LocalNode> afterFirstStart,
             Scheduler scheduler,
             StartupOutput output) {
         this.nodes = new ArrayList<>(nodes);
         this.launcher = launcher;
+        this.afterFirstStart = afterFirstStart;
         this.scheduler = scheduler;
         this.output = output;
     }
@@ -111,6 +116,12 @@ final class Supervisor {
         everReady.add(node);
         if (phase == Phase.RUNNING) {
             output.readyAgain(node);
+        } else if (phase == Phase.STARTING) {
+            try {
+                afterFirstStart.accept(node);
+            } catch (StartupException e) {
+                fail(e);
+            }
         }
         announceIfReady();
     }

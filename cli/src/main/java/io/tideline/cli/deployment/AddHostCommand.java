@@ -30,12 +30,15 @@ public final class AddHostCommand extends IssuingCommand {
     @Override
     void issue(Shell shell, Duration validity) throws IOException {
         HostName newcomer = HostName.parse(host);
+        DeploymentSpec grown;
         try (Deployment deployment = Deployment.open(folder("--dir", dir))) {
             DeploymentSpec.Member member =
                     new DeploymentSpec.Member(id == null ? deployment.spec().nextId() : id, newcomer);
             shell.show(report(List.of(deployment.add(member, validity))));
+            grown = deployment.spec().with(member);
         }
         warnOfUnderscores(shell, List.of(newcomer));
         shell.say("Copy the folder to its host, and run 'tideline server' in it. The node joins by itself.");
+        explainSoleVoter(shell, grown);
     }
 }

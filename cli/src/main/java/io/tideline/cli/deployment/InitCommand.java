@@ -76,6 +76,7 @@ public final class InitCommand extends IssuingCommand {
         warnOfUnderscores(shell, hosts(hosts));
         shell.say("Copy each folder to its host, and run 'tideline server' in it. Then, from here:");
         shell.say("  tideline cluster health --wait --config " + quoted(out.resolve(DeploymentLayout.ADMIN)));
+        explainSoleVoter(shell, spec);
         shell.say("Keep %s safe, and off the hosts: whoever has its %s can join the cluster."
                 .formatted(out, DeploymentLayout.AUTHORITY_KEY));
     }

@@ -69,6 +69,14 @@ abstract class IssuingCommand implements Runnable {
                                 .formatted(host)));
     }
 
+    static void explainSoleVoter(Shell shell, DeploymentSpec spec) {
+        if (spec.voterIds().size() == 1 && spec.members().size() > 1) {
+            shell.say(
+                    "Node %s is the only voter, so a new node waits until that node's file has a cluster.id line. The new node's log gives the line."
+                            .formatted(spec.voterIds().get(0)));
+        }
+    }
+
     static Path folder(String option, Path typed) {
         requireUsage(!typed.toString().isEmpty(), option + " needs the name of a folder.");
         return typed;

@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tideline.broker.config.NodeConfig;
+import io.tideline.broker.folder.DataFolder;
 import io.tideline.broker.startup.StartupException;
 import io.tideline.cli.cluster.ClusterShape.Request;
 import io.tideline.protocol.Endpoint;
+import io.tideline.protocol.IdText;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -17,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
 import java.util.stream.Stream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.BeforeEach;
@@ -48,6 +51,25 @@ class ClusterFolderTest {
         assertThat(fourth.clientListener()).isEqualTo(loopback(7003));
         assertThat(fourth.peerListener()).isEqualTo(loopback(7103));
         assertThat(fourth.voters()).isEqualTo(Map.of(1, loopback(7100), 2, loopback(7101), 3, loopback(7102)));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1,0", "2,1", "3,0"})
+    void onlyVoterAmongSeveralNodesIsToldItsClusterOnce(int nodes, int lines) throws IOException {
+        String clusterId = IdText.of(new UUID(1, 1));
+        try (ClusterFolder cluster = ClusterFolder.open(folder, new Request(nodes, null), node -> {})) {
+            LocalNode first = cluster.nodes().get(0);
+            try (DataFolder data = DataFolder.open(first.home().data(), 1)) {
+                data.joinCluster(clusterId);
+            }
+
+            cluster.nameClusterIfNeeded(first);
+            cluster.nameClusterIfNeeded(first);
+
+            assertThat(Files.readAllLines(first.home().settings()))
+                    .filteredOn(("cluster.id=" + clusterId)::equals)
+                    .hasSize(lines);
+        }
     }
 
     @Test

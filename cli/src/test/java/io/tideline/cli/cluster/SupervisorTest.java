@@ -32,10 +32,12 @@ class SupervisorTest {
     private final StringWriter out = new StringWriter();
     private Duration now = Duration.ZERO;
     private boolean launchFails;
+    private Runnable afterFirstStart = () -> {};
 
     private final Supervisor supervisor = new Supervisor(
             IntStream.rangeClosed(1, 3).mapToObj(SupervisorTest::node).toList(),
             node -> launch(),
+            node -> afterFirstStart.run(),
             (delay, action) -> tasks.add(new Task(now.plus(delay), action)),
             new StartupOutput(new PrintWriter(out), FOLDER));
 
@@ -160,6 +162,19 @@ class SupervisorTest {
 
         assertThat(supervisor.isFinished()).isTrue();
         assertThat(out.toString()).doesNotContain("died").endsWith("Its data stays in /cluster\n");
+    }
+
+    @Test
+    void startFailsIfTheFileOfAReadyNodeCannotBeCompleted() {
+        afterFirstStart = () -> {
+            throw new StartupException("Cannot change the file.");
+        };
+
+        children.get(0).ready.complete(null);
+        pass(MOMENT);
+
+        assertThat(children).allMatch(child -> child.askedToStop);
+        assertThatThrownBy(supervisor::throwIfFailed).hasMessage("Cannot change the file.");
     }
 
     @Test

@@ -97,6 +97,13 @@ class ClusterStartIT {
     }
 
     @Test
+    void twoNodesStartThoughOnlyOneVotes() {
+        LocalCluster cluster = LocalCluster.start(workspace, ports, "--nodes", "2");
+
+        assertThat(cluster.parent().children()).containsExactlyInAnyOrder(cluster.node(1), cluster.node(2));
+    }
+
+    @Test
     void oneNodeIsEnough() {
         LocalCluster cluster = LocalCluster.start(workspace, ports, "--nodes", "1");
 

@@ -114,13 +114,21 @@ public final class Controller {
         return new Controller(log, founders, settings, finalizeDelay, random, ENTRY_BYTES);
     }
 
-    public CompletableFuture<RegistrationResult> register(Registration registration) {
+    /** Whether a node is new to a cluster whose only voter is the one that this controller runs on. */
+    public boolean joinsSoleVoter(int nodeId) {
+        thread.check();
+        return NodeRegistrations.joinsSoleVoter(log.image(), Set.copyOf(voters().settled()), nodeId);
+    }
+
+    /** @param secondClusterRemedy what the operator must do first, if the node {@link #joinsSoleVoter} */
+    public CompletableFuture<RegistrationResult> register(
+            Registration registration, Optional<String> secondClusterRemedy) {
         thread.check();
         reports.dropStaleCandidates(log.image());
         // A live node does not ask twice, so its release must not depend on there being room in the queue.
         upgrades.registered(log.image(), registration);
-        CompletableFuture<RegistrationResult> reply = ask(image ->
-                NodeRegistrations.register(image, Set.copyOf(votersIn(image).settled()), registration, upgrades));
+        CompletableFuture<RegistrationResult> reply = ask(image -> NodeRegistrations.register(
+                image, Set.copyOf(votersIn(image).settled()), registration, secondClusterRemedy, upgrades));
         reply.thenRun(() -> upgrades.registered(log.image(), registration));
         reply.thenRun(this::releaseHeldCreations);
         return reply;

@@ -28,8 +28,13 @@ import java.util.stream.Collectors;
 final class NodeRegistrations {
     private NodeRegistrations() {}
 
+    /** @param secondClusterRemedy what the operator must do first, if this node {@link #joinsSoleVoter} */
     static Decision<RegistrationResult> register(
-            ClusterImage image, Set<Integer> voters, Registration request, Upgrades upgrades) {
+            ClusterImage image,
+            Set<Integer> voters,
+            Registration request,
+            Optional<String> secondClusterRemedy,
+            Upgrades upgrades) {
         DecisionBuilder draft = new DecisionBuilder(image);
         Release release = request.running().release();
         NodeInfo earlier = image.node(request.nodeId()).orElse(null);
@@ -48,6 +53,11 @@ final class NodeRegistrations {
         if (result.verdict() != RegistrationResult.Verdict.ADMITTED
                 || (sameProcess && image.isLive(request.nodeId()))) {
             return draft.reply(result);
+        }
+        if (secondClusterRemedy.isPresent() && joinsSoleVoter(image, voters, request.nodeId())) {
+            return draft.reply(new RegistrationResult(
+                    RegistrationResult.Verdict.DEFERRED,
+                    "Node %s waits to join the cluster: %s".formatted(request.nodeId(), secondClusterRemedy.get())));
         }
         if (image.nodesAndRetired().isEmpty() && release.supports(ClusterVersion.NEWEST)) {
             upgrades.enterNewestVersion(draft);
@@ -79,6 +89,15 @@ final class NodeRegistrations {
         draft.add(MetadataRecord.newBuilder().setNode(node.encode()));
         Elections.settlePartitionsOf(draft, node.id());
         return draft.reply(result);
+    }
+
+    /** Whether a node is new to a cluster that has only one voter. */
+    static boolean joinsSoleVoter(ClusterImage image, Set<Integer> voters, int nodeId) {
+        return voters.size() == 1
+                && !voters.contains(nodeId)
+                && image.node(nodeId)
+                        .filter(known -> known.state().duty() != NodeState.Duty.RETIRED)
+                        .isEmpty();
     }
 
     static List<MetadataRecord> steady(ClusterImage image, int nodeId, long nodeEpoch, boolean forgiven) {

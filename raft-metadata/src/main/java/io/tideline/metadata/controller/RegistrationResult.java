@@ -16,7 +16,9 @@ public record RegistrationResult(Verdict verdict, String reason) {
         /** The folder is an old copy, with old votes in it. The node must leave the quorum, and then ask again. */
         UNSEAT,
         /** The node has been decommissioned, and this is the folder that it ran on. */
-        RETIRED
+        RETIRED,
+        /** The node is new, and the cluster cannot take it until the operator has acted. It asks again. */
+        DEFERRED
     }
 
     /** For a node that has seen metadata which the voters lack. */

@@ -33,6 +33,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Random;
 import java.util.Set;
@@ -148,7 +149,7 @@ final class Cluster {
     }
 
     RegistrationResult register(Registration registration) {
-        return committed(controller.register(registration));
+        return committed(controller.register(registration, Optional.empty()));
     }
 
     /** Starts a new process as this node, whether or not the last one has been missed. */

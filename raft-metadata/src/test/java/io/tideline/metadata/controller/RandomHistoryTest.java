@@ -17,6 +17,7 @@ import io.tideline.protocol.PartitionId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -59,7 +60,7 @@ class RandomHistoryTest {
         String name = "topic" + random.nextInt(4);
         switch (random.nextInt(9)) {
             case 0 -> cluster.controller.fence(node, cluster.epochOf(node), FenceCause.FENCE_CAUSE_SILENT);
-            case 1, 2 -> cluster.controller.register(cluster.newProcess(node));
+            case 1, 2 -> cluster.controller.register(cluster.newProcess(node), Optional.empty());
             case 3 ->
                 cluster.controller.createTopics(cluster.creation(TopicSpec.of(name, 6, 1 + random.nextInt(NODES))));
             case 4 -> cluster.controller.deleteTopics(new DeleteRequest(cluster.newId(), List.of(name), List.of()));

@@ -10,6 +10,7 @@ import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.replica.ReplicaFlags;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
@@ -43,6 +44,7 @@ class RecoveredImageTest {
                         recovered,
                         Set.of(1),
                         cluster.newProcess(2, Cluster.ID, folder, false),
+                        Optional.empty(),
                         new Upgrades(Duration.ZERO, new Random(1))));
         assertThat(next.node(2).orElseThrow().epoch())
                 .isGreaterThan(lost.node(2).orElseThrow().epoch());

@@ -9,6 +9,8 @@ import io.tideline.broker.peer.MessageChannel;
 import io.tideline.broker.peer.PeerIdentity;
 import io.tideline.broker.peer.Welcome;
 import io.tideline.metadata.controller.Controller;
+import io.tideline.metadata.controller.Registration;
+import io.tideline.metadata.controller.RegistrationResult;
 import io.tideline.metadata.controller.VoterChange;
 import io.tideline.metadata.image.ImageChange;
 import io.tideline.metadata.image.NodeInfo;
@@ -197,6 +199,14 @@ public final class ActiveController {
         @Override
         public void stalled(NodeSession session) {
             detector.stalled(session.nodeId(), session.incarnation());
+        }
+
+        @Override
+        public CompletableFuture<RegistrationResult> register(Registration registration) {
+            // A node that the cluster knows must not wait for a file to be read.
+            return controller.joinsSoleVoter(registration.nodeId())
+                    ? quorum.secondClusterRemedy().thenCompose(remedy -> controller.register(registration, remedy))
+                    : controller.register(registration, Optional.empty());
         }
 
         @Override

@@ -1,5 +1,6 @@
 package io.tideline.broker.control.session;
 
+import io.tideline.broker.event.Event;
 import io.tideline.broker.folder.FolderState;
 import io.tideline.broker.peer.PeerIdentity;
 import io.tideline.broker.startup.DecommissionedException;
@@ -8,12 +9,16 @@ import io.tideline.metadata.controller.Registration;
 import io.tideline.metadata.image.ClusterImage;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Registers a node with each controller in turn, and asks for a voter's seat, which is its membership of the Raft
  * group. Belongs to the control loop.
  */
 final class NodeRegistrar {
+    private static final Logger LOG = LoggerFactory.getLogger(NodeRegistrar.class);
+
     /** Far longer than it takes to fence a process that has died or frozen. */
     private static final int MAX_CONTESTED_TICKS = 25;
 
@@ -35,6 +40,7 @@ final class NodeRegistrar {
 
     private boolean unseating;
     private int contestedTicks;
+    private String lastReasonToWait = "";
 
     NodeRegistrar(PeerIdentity self, LinkedNode node, ImageFollower follower, Consumer<NodeMessage> send) {
         this.self = self;
@@ -115,6 +121,9 @@ final class NodeRegistrar {
         if (reply.getVerdict() == RegisterReply.Verdict.REFUSED || contestedTicks > MAX_CONTESTED_TICKS) {
             throw new StartupException(reply.getReason());
         }
+        if (reply.getVerdict() == RegisterReply.Verdict.ADMITTED) {
+            explainWait(reply.getReason());
+        }
         if (reply.getVerdict() == RegisterReply.Verdict.UNSEAT) {
             unseating = true;
             membership.unseat(reply.getReason(), () -> unseating = false);
@@ -125,6 +134,14 @@ final class NodeRegistrar {
         askingForSeat = false;
         seated = reply.getNext() == SeatReply.Next.SEATED;
         membership.seatAnswered(reply);
+    }
+
+    private void explainWait(String reason) {
+        if (!reason.isEmpty() && !reason.equals(lastReasonToWait)) {
+            lastReasonToWait = reason;
+            LOG.warn("{}", reason);
+            node.events().accept(Event.warning(reason.replaceFirst("\\.$", "")));
+        }
     }
 
     private boolean isLive() {

@@ -5,6 +5,7 @@ import io.tideline.broker.peer.Hello;
 import io.tideline.broker.peer.MessageChannel;
 import io.tideline.broker.peer.Releases;
 import io.tideline.metadata.controller.Controller;
+import io.tideline.metadata.controller.Registration;
 import io.tideline.metadata.controller.RegistrationResult;
 import io.tideline.metadata.image.Capacity;
 import io.tideline.metadata.records.Ids;
@@ -18,9 +19,12 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The controller's side of its session with one process. Belongs to the control loop. */
 final class NodeSession implements MessageChannel.Receiver<NodeMessage> {
+    private static final Logger LOG = LoggerFactory.getLogger(NodeSession.class);
 
     /** Twice what a node keeps open, since it forgets the calls that time out. Past it the oldest goes unanswered. */
     private static final int MAX_HELD_REPLIES = 2048;
@@ -36,6 +40,8 @@ final class NodeSession implements MessageChannel.Receiver<NodeMessage> {
         void heard(NodeSession session);
 
         void stalled(NodeSession session);
+
+        CompletableFuture<RegistrationResult> register(Registration registration);
 
         CompletableFuture<SeatReply> seat(NodeSession session, SeatCall call);
 
@@ -63,6 +69,7 @@ final class NodeSession implements MessageChannel.Receiver<NodeMessage> {
     private boolean sendingImage;
     private boolean seated;
     private boolean hasRegistered;
+    private boolean wasDeferred;
     private long heardMillis = -1;
     private long caughtUpMillis = -1;
 
@@ -202,7 +209,7 @@ final class NodeSession implements MessageChannel.Receiver<NodeMessage> {
         hasRegistered = true;
         seated = call.getSeated();
         loop.when(
-                controller.register(ReportCodec.decode(nodeId, incarnation, running, capacity, call)),
+                host.register(ReportCodec.decode(nodeId, incarnation, running, capacity, call)),
                 this::answerRegistration,
                 busy -> send(ReportCodec.encode(RegistrationResult.ADMITTED)));
     }
@@ -214,6 +221,10 @@ final class NodeSession implements MessageChannel.Receiver<NodeMessage> {
             // registered, and asks again.
             send(ReportCodec.encode(RegistrationResult.ADMITTED));
             return;
+        }
+        if (result.verdict() == RegistrationResult.Verdict.DEFERRED && !wasDeferred) {
+            wasDeferred = true;
+            LOG.warn("{}", result.reason());
         }
         seated &= !unseat;
         send(ReportCodec.encode(result));

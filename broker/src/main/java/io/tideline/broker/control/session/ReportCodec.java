@@ -76,11 +76,12 @@ final class ReportCodec {
     }
 
     static ControllerMessage encode(RegistrationResult result) {
+        // A node of any release asks again after this verdict, for as long as the image lacks it.
+        RegisterReply.Verdict verdict = result.verdict() == RegistrationResult.Verdict.DEFERRED
+                ? RegisterReply.Verdict.ADMITTED
+                : RegisterReply.Verdict.valueOf(result.verdict().name());
         return ControllerMessage.newBuilder()
-                .setRegister(RegisterReply.newBuilder()
-                        .setVerdict(
-                                RegisterReply.Verdict.valueOf(result.verdict().name()))
-                        .setReason(result.reason()))
+                .setRegister(RegisterReply.newBuilder().setVerdict(verdict).setReason(result.reason()))
                 .build();
     }
 
