@@ -7,6 +7,7 @@ import io.netty.buffer.Unpooled;
 import io.tideline.history.Entry;
 import io.tideline.log.aborts.AbortIndexDamage;
 import io.tideline.log.fake.MemoryDisk;
+import io.tideline.log.format.Stored.LostProducers;
 import io.tideline.log.segment.ReadRange;
 import io.tideline.log.segment.Records;
 import io.tideline.log.segment.Segment;
@@ -15,6 +16,7 @@ import io.tideline.log.store.ReplicaLog;
 import io.tideline.metadata.image.PartitionMetadata;
 import io.tideline.metadata.image.Topic;
 import io.tideline.protocol.PartitionId;
+import io.tideline.protocol.peer.PeerApi;
 import io.tideline.protocol.record.RecordBatch;
 import io.tideline.protocol.replica.ReplicaFlags;
 import java.nio.file.Path;
@@ -50,7 +52,7 @@ final class ClusterInspector {
                         && host.process.isLiveIn(world.raft.image()));
     }
 
-    /** Whether it has a leader, every replica in sync, no replica flags, and no damage in any file. */
+    /** Whether it has a leader, every replica in sync, no replica flags, no damage in any file, and no loss of producers that another replica could undo. */
     boolean isWhole(PartitionId id) {
         PartitionMetadata now = world.raft.image().partition(id).orElseThrow();
         return now.leader() != PartitionMetadata.NO_LEADER
@@ -59,7 +61,17 @@ final class ClusterInspector {
                 && now.isr().size() == now.replicas().size()
                 && now.flags().equals(ReplicaFlags.NONE)
                 && now.replicas().stream()
-                        .allMatch(node -> firstDamage(node, id).isEmpty());
+                        .allMatch(node -> firstDamage(node, id).isEmpty())
+                && !lacksProducersThatAnotherReplicaHas(id, now.replicas());
+    }
+
+    private boolean lacksProducersThatAnotherReplicaHas(PartitionId id, List<Integer> replicas) {
+        List<Optional<LostProducers>> losses = replicas.stream()
+                .map(node -> logOf(node, id).flatMap(log -> log.state().lostProducers()))
+                .toList();
+        return world.raft.image().clusterVersion().isAtLeast(PeerApi.RESTORE_PRODUCERS.since())
+                && losses.stream().anyMatch(Optional::isPresent)
+                && losses.stream().anyMatch(Optional::isEmpty);
     }
 
     /** Whether faults have destroyed every copy of some records, which the partition reports and does not hide. */

@@ -23,8 +23,7 @@ final class DiskDamage {
     }
 
     Runnable ofSegments(Host host) {
-        List<Path> files =
-                host.disk.files(world.chance(70) ? ".log" : world.anyOf(List.of(".index", ".aborts", ".producers")));
+        List<Path> files = host.disk.files(world.chance(70) ? ".log" : world.anyOf(List.of(".index", ".aborts")));
         if (files.isEmpty() || isSpared(host)) {
             return () -> {};
         }
@@ -36,6 +35,20 @@ final class DiskDamage {
         host.kill();
         world.note("node {} loses {}", host.id, file);
         host.disk.lose(world.chance(50) ? file : file.getParent());
+        return host::start;
+    }
+
+    /** No copy is spared: a producer may then be refused, but must never have a batch written twice. */
+    Runnable ofProducers(Host host) {
+        if (world.chance(70)) {
+            for (Host victim : world.chance(50) ? List.of(host) : world.hosts) {
+                victim.disk.files(".producers").forEach(file -> flipAnyBit(victim, file));
+            }
+            return () -> {};
+        }
+        host.kill();
+        world.note("node {} loses its files of producers", host.id);
+        host.disk.files(".producers").forEach(host.disk::lose);
         return host::start;
     }
 

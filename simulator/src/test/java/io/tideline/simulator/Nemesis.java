@@ -34,6 +34,7 @@ final class Nemesis {
         MAINTENANCE,
         DECOMMISSION,
         SEGMENT_DAMAGE,
+        PRODUCER_DAMAGE,
         WIPE,
         CHECKPOINT_DAMAGE,
         JOURNAL_DAMAGE,
@@ -182,6 +183,7 @@ final class Nemesis {
                 yield nothing;
             }
             case SEGMENT_DAMAGE -> damage.ofSegments(host);
+            case PRODUCER_DAMAGE -> damage.ofProducers(host);
             case WIPE -> damage.wipe(host);
             case CHECKPOINT_DAMAGE -> damage.ofCheckpoint(host);
             case JOURNAL_DAMAGE -> damage.ofJournal(host);

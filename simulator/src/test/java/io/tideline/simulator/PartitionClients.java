@@ -7,6 +7,7 @@ import io.tideline.history.Entry;
 import io.tideline.history.History;
 import io.tideline.history.Partition;
 import io.tideline.history.Send;
+import io.tideline.log.format.Stored.LostProducers;
 import io.tideline.log.segment.Records;
 import io.tideline.metadata.image.Topic;
 import io.tideline.metadata.topic.TopicCleaning;
@@ -28,6 +29,7 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.stream.Stream;
 
@@ -39,8 +41,6 @@ final class PartitionClients {
     private static final long REQUEST_TIMEOUT_MILLIS = 1_000;
     private static final long BACKOFF_MILLIS = 100;
     private static final int MAX_IN_FLIGHT = 5;
-    /** One that a node could have issued, so that a leader holds the producer to starting at sequence 0. */
-    private static final long PRODUCER_ID = ProducerIdLayout.of(0, RaftStandIn.CLUSTER_ID, 1, 0);
 
     /** As docs/guarantees.md lists them. Any other error means that the batch was not written. */
     private static final Set<ErrorCode> UNKNOWN_OUTCOMES =
@@ -54,7 +54,8 @@ final class PartitionClients {
             ErrorCode.OUT_OF_ORDER_SEQUENCE_NUMBER);
 
     /** A batch of the idempotent producer, which is sent until it is acknowledged. */
-    private record Pending(int number, int sequence, long sentMillis, List<Value> values, List<Send> sends) {}
+    private record Pending(
+            long producerId, int number, int sequence, long sentMillis, List<Value> values, List<Send> sends) {}
 
     /** A record, which carries its name in a header. The key is null unless the topic is compacted. */
     private record Value(String name, String key, boolean tombstone, int bytes, long timestamp) {}
@@ -77,10 +78,12 @@ final class PartitionClients {
     private final NavigableMap<Long, Long> timestamps = new TreeMap<>();
 
     private final Deque<Pending> unacknowledged = new ArrayDeque<>();
+    private int producersReplaced;
     private int nextSequence;
     private int batchesMade;
     private int valuesMade;
     private long acknowledgements;
+    private boolean producerIsNew = true;
     private long resendAtMillis;
     private boolean stopped;
     private long deletionAskedBelow;
@@ -159,7 +162,7 @@ final class PartitionClients {
 
     private void produce() {
         // Compaction can make a replica forget producers, and then it takes any first sequence from one.
-        int maxInFlight = acknowledgements == 0 && cleaning.compacts() ? 1 : MAX_IN_FLIGHT;
+        int maxInFlight = producerIsNew && cleaning.compacts() ? 1 : MAX_IN_FLIGHT;
         if (!unacknowledged.isEmpty() && batchesMade - unacknowledged.element().number() >= maxInFlight) {
             return;
         }
@@ -167,11 +170,14 @@ final class PartitionClients {
                 .limit(1 + world.random.nextInt(3))
                 .toList();
         Pending batch = new Pending(
+                producerId(),
                 batchesMade++,
                 nextSequence,
                 world.clock.nowMillis(),
                 values,
-                values.stream().map(value -> send("producer", value)).toList());
+                values.stream()
+                        .map(value -> send("producer " + producersReplaced, value))
+                        .toList());
         nextSequence += values.size();
         if (unacknowledged.isEmpty()) {
             resendAtMillis = world.clock.nowMillis() + REQUEST_TIMEOUT_MILLIS;
@@ -181,11 +187,19 @@ final class PartitionClients {
     }
 
     private void send(NodeProcess process, Pending batch) {
-        RecordBatch bytes = build(new RecordBatchBuilder().producer(PRODUCER_ID, 0, batch.sequence()), batch.values());
+        RecordBatch bytes =
+                build(new RecordBatchBuilder().producer(batch.producerId(), 0, batch.sequence()), batch.values());
         Runnable retrySoon = () -> resendAtMillis = Math.min(resendAtMillis, world.clock.nowMillis() + BACKOFF_MILLIS);
-        append(process, bytes, retrySoon, retrySoon, offset -> {
+        Consumer<ErrorCode> refused = error -> {
+            if (unacknowledged.contains(batch) && cannotGoOn(process, error)) {
+                replaceProducer();
+            }
+            retrySoon.run();
+        };
+        append(process, bytes, refused, retrySoon, offset -> {
             if (unacknowledged.remove(batch)) {
                 acknowledgements++;
+                producerIsNew = false;
                 for (int i = 0; i < batch.values().size(); i++) {
                     batch.sends().get(i).acknowledged(offset + i);
                     sentMillis.put(offset + i, batch.sentMillis());
@@ -193,6 +207,31 @@ final class PartitionClients {
                 }
             }
         });
+    }
+
+    /** Whether a refusal stands because no replica knows any more what the producer has written. */
+    private boolean cannotGoOn(NodeProcess process, ErrorCode error) {
+        return error == ErrorCode.UNKNOWN_SERVER_ERROR
+                || (error == ErrorCode.OUT_OF_ORDER_SEQUENCE_NUMBER
+                        && process.store
+                                .log(id)
+                                .flatMap(log -> log.state().lostProducers())
+                                .filter(LostProducers::getAccepted)
+                                .isPresent());
+    }
+
+    /** The outcome of its open batches stays unknown. None may be in the log twice. */
+    private void replaceProducer() {
+        world.note("the producer of {} is replaced", id);
+        unacknowledged.clear();
+        producersReplaced++;
+        producerIsNew = true;
+        nextSequence = 0;
+    }
+
+    /** One that a node could have issued, so that a leader holds the producer to starting at sequence 0. */
+    private long producerId() {
+        return ProducerIdLayout.of(0, RaftStandIn.CLUSTER_ID, 1, 0) + producersReplaced;
     }
 
     /** With one attempt, a refusal is definite. */
@@ -203,25 +242,32 @@ final class PartitionClients {
             append(
                     process,
                     build(new RecordBatchBuilder(), List.of(value)),
-                    send::refused,
+                    error -> send.refused(),
                     () -> {},
                     send::acknowledged);
         });
     }
 
     private void append(
-            NodeProcess process, RecordBatch batch, Runnable refused, Runnable unknown, LongConsumer committed) {
+            NodeProcess process,
+            RecordBatch batch,
+            Consumer<ErrorCode> refused,
+            Runnable unknown,
+            LongConsumer committed) {
         process.handlers.produce(topic, id.index(), batch, null, Apis.PRODUCE.maxVersion(), response -> {
             ErrorCode error = ErrorCode.of(response.errorCode());
             if (error == ErrorCode.NONE) {
                 committed.accept(response.baseOffset());
             } else if (UNKNOWN_OUTCOMES.contains(error)) {
                 unknown.run();
+            } else if (error == ErrorCode.UNKNOWN_SERVER_ERROR) {
+                assertThat(response.errorMessage()).contains("may have been written before");
+                refused.accept(error);
             } else {
                 assertThat(error)
                         .as("the error of a Produce: %s", response.errorMessage())
                         .isIn(RETRIABLE_REFUSALS);
-                refused.run();
+                refused.accept(error);
             }
         });
     }

@@ -386,7 +386,8 @@ final class TransactionalClients {
                 ErrorCode.INVALID_TXN_STATE,
                 ErrorCode.TRANSACTION_ABORTABLE,
                 ErrorCode.INVALID_PRODUCER_ID_MAPPING,
-                ErrorCode.OUT_OF_ORDER_SEQUENCE_NUMBER);
+                ErrorCode.OUT_OF_ORDER_SEQUENCE_NUMBER,
+                ErrorCode.UNKNOWN_SERVER_ERROR);
 
         private final PartitionId partition;
         private final BiConsumer<NodeProcess, Consumer<TransactionResult>> request;

@@ -243,13 +243,14 @@ final class ReplicationCodec {
      */
     private static Stored.Log at(ClusterVersion version, Stored.Log log) {
         // The fields about local files are never sent, at any version.
-        Stored.Log.Builder sent =
-                log.toBuilder().clearAbortFiles().clearProducerFiles().clearLastGapEndOffset();
+        Stored.Log.Builder sent = log.toBuilder()
+                .clearAbortFiles()
+                .clearProducerFiles()
+                .clearLastGapEndOffset()
+                .clearLostProducers();
         return (version.has(Feature.COPIED_PRODUCERS)
                         ? sent
-                        : sent.clearLastForgottenProducerId()
-                                .clearLacksProducers()
-                                .clearLostBatchesEndOffset())
+                        : sent.clearLastForgottenProducerId().clearLacksProducers())
                 .build();
     }
 

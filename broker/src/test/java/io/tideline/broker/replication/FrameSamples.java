@@ -89,6 +89,22 @@ public final class FrameSamples {
                     "producer-page",
                     SchemaSamples.filled(Stored.ProducerPage.getDefaultInstance())
                             .toByteString());
+            samples.add(
+                    "lost-producers-wanted",
+                    SchemaSamples.filled(Stored.LostProducersWanted.getDefaultInstance())
+                            .toByteString());
+            samples.add(
+                    "lost-producers-page",
+                    Stored.LostProducersAnswer.newBuilder()
+                            .setPage(Stored.ProducerPage.getDefaultInstance())
+                            .build()
+                            .toByteString());
+            samples.add(
+                    "lost-producers-lacks",
+                    Stored.LostProducersAnswer.newBuilder()
+                            .setLacks(true)
+                            .build()
+                            .toByteString());
         }
     }
 

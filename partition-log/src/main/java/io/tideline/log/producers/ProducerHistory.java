@@ -116,6 +116,13 @@ final class ProducerHistory {
         return IN_ORDER;
     }
 
+    /** Whether a batch is later in its producer's order than another, next or not. */
+    static boolean comesAfter(ProducerBatch earlier, RecordBatch batch) {
+        return batch.producerEpoch() == earlier.getProducerEpoch()
+                ? laterOf(earlier.getLastSequence(), batch.baseSequence()) != earlier.getLastSequence()
+                : batch.producerEpoch() > earlier.getProducerEpoch();
+    }
+
     private static SequenceCheck duplicateOf(ProducerBatch batch) {
         return new SequenceCheck.Duplicate(batch.getBaseOffset(), batch.getEndOffset(), batch.getMaxTimestamp());
     }

@@ -138,7 +138,8 @@ final class ProducerPages {
             this.file = ProducerFile.newBuilder()
                     .setNumber(number)
                     .setFirstId(Long.MAX_VALUE)
-                    .setFirstOffset(Long.MAX_VALUE);
+                    .setFirstOffset(Long.MAX_VALUE)
+                    .setMaxTimestamp(Long.MIN_VALUE);
         }
 
         void add(Stored.Producer producer) throws IOException {
@@ -155,6 +156,8 @@ final class ProducerPages {
                             file.getFirstOffset(), producer.getBatches(0).getBaseOffset()))
                     .setEndOffset(Math.max(file.getEndOffset(), last.getEndOffset()))
                     .setWrittenMillis(Math.max(file.getWrittenMillis(), last.getWrittenMillis()));
+            producer.getBatchesList()
+                    .forEach(batch -> file.setMaxTimestamp(Math.max(file.getMaxTimestamp(), batch.getMaxTimestamp())));
         }
 
         /** Empty, and with no file made, if nothing was added. */

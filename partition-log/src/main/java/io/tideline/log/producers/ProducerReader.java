@@ -57,8 +57,8 @@ public record ProducerReader(ReplicaFolder folder, List<ProducerFile> files) {
         return ProducerHistory.merge(pieces, List.of(), Long.MAX_VALUE);
     }
 
-    /** The producers from an id on, in the files or in memory, with their batches below a committed offset. */
-    public Stored.ProducerPage.Builder page(List<Stored.Producer> inMemory, long fromId, long endOffset)
+    /** The producers in a range of ids, in the files or in memory, with their batches below a committed offset. */
+    public Stored.ProducerPage.Builder page(List<Stored.Producer> inMemory, long fromId, long lastId, long endOffset)
             throws UnreadableProducerFile {
         Stored.ProducerPage.Builder page = Stored.ProducerPage.newBuilder();
         Scan scan = scan(
@@ -66,10 +66,10 @@ public record ProducerReader(ReplicaFolder folder, List<ProducerFile> files) {
                         .flatMap(producer -> below(endOffset, producer).stream())
                         .toList(),
                 fromId);
-        for (int i = 0; i < PRODUCERS_PER_PAGE && scan.hasNext(); i++) {
+        for (int i = 0; i < PRODUCERS_PER_PAGE && scan.hasNext() && scan.id() <= lastId; i++) {
             below(endOffset, scan.next()).ifPresent(page::addProducers);
         }
-        return scan.hasNext() ? page.setNextId(scan.id()) : page;
+        return scan.hasNext() && scan.id() <= lastId ? page.setNextId(scan.id()) : page;
     }
 
     /** {@code others} are committed pieces of history that are in none of the files. */

@@ -1,6 +1,7 @@
 package io.tideline.log.producers;
 
 import io.tideline.log.format.Stored;
+import io.tideline.log.format.Stored.LostProducers;
 import io.tideline.log.format.Stored.ProducerBatch;
 import io.tideline.log.format.Stored.ProducerFile;
 import io.tideline.log.segment.Segment;
@@ -56,7 +57,7 @@ public final class Producers {
     private long batchCount;
     private long lastForgotten;
     private long lastGapEndOffset;
-    private long lostBatchesEndOffset;
+    private @Nullable LostProducers lost;
     private boolean incomplete;
 
     /** The producers that have written nothing since this time may be forgotten. */
@@ -69,7 +70,7 @@ public final class Producers {
         files = List.copyOf(stored.getProducerFilesList());
         incomplete = stored.getLacksProducers();
         lastGapEndOffset = stored.getLastGapEndOffset();
-        lostBatchesEndOffset = stored.getLostBatchesEndOffset();
+        lost = stored.hasLostProducers() ? stored.getLostProducers() : null;
         lastForgotten = stored.hasLastForgottenProducerId() || stored.getEndOffset() == 0
                 ? Math.max(stored.getLastForgottenProducerId(), ProducerIdLayout.LAST_FOREIGN)
                 : ANY;
@@ -81,19 +82,19 @@ public final class Producers {
         log.addAllProducers(inMemory().toList())
                 .addAllProducerFiles(files)
                 .setLastGapEndOffset(lastGapEndOffset)
-                .setLostBatchesEndOffset(lostBatchesEndOffset)
                 .setLastForgottenProducerId(lastForgotten)
                 .setLacksProducers(incomplete);
+        lost().ifPresent(log::setLostProducers);
     }
 
-    /** For a log that is to go on from an offset of this one. It has to fetch what the files say of the time before. */
+    /** For a log that is to go on from an offset of this one. It has to fetch what the files say of the time before, and what is lost of it. */
     public void storeBelow(long offset, Stored.Log.Builder log) {
         log.addAllProducers(inMemory()
                         .flatMap(producer -> ProducerReader.below(offset, producer).stream())
                         .toList())
-                .setLostBatchesEndOffset(lostBatchesEndOffset)
                 .setLastForgottenProducerId(lastForgotten)
-                .setLacksProducers(incomplete || files.stream().anyMatch(file -> file.getFirstOffset() < offset));
+                .setLacksProducers(
+                        incomplete || lost != null || files.stream().anyMatch(file -> file.getFirstOffset() < offset));
     }
 
     /** The pieces of history that are in memory, the least recently used first. */
@@ -120,8 +121,8 @@ public final class Producers {
         return lastForgotten;
     }
 
-    public long lostBatchesEndOffset() {
-        return lostBatchesEndOffset;
+    public Optional<LostProducers> lost() {
+        return Optional.ofNullable(lost);
     }
 
     public boolean isIncomplete() {
@@ -130,9 +131,12 @@ public final class Producers {
 
     /**
      * Whether all that the log knows of a producer is in memory, as {@link #knows} and {@link #markerSerial} need it to
-     * be.
+     * be. It is not while another replica may yet give back what was lost of it.
      */
     public boolean isLoaded(long id) {
+        if (lost != null && !lost.getAccepted() && ProducerLoss.mayHold(lost, id)) {
+            return false;
+        }
         if (files.isEmpty()) {
             return true;
         }
@@ -154,22 +158,18 @@ public final class Producers {
             return new SequenceCheck.NotLoaded();
         }
         List<ProducerBatch> history = historyOf(batch.producerId());
+        SequenceCheck verdict = check(history, batch);
+        return lost == null ? verdict : ProducerLoss.amend(verdict, lost, history, batch);
+    }
+
+    private SequenceCheck check(List<ProducerBatch> history, RecordBatch batch) {
         if (history.isEmpty()) {
             return ProducerHistory.IN_ORDER;
         }
         SequenceCheck check = ProducerHistory.check(history, batch);
-        return check instanceof SequenceCheck.Refused && mayFollowUnknownBatches(ProducerHistory.last(history), batch)
+        return check instanceof SequenceCheck.Refused && mayFollowAGap(ProducerHistory.last(history), batch)
                 ? ProducerHistory.IN_ORDER
                 : check;
-    }
-
-    /**
-     * Whether a producer may have written after the last batch that is known of it. It is then treated like one that
-     * has been forgotten.
-     */
-    private boolean mayFollowUnknownBatches(ProducerBatch last, RecordBatch batch) {
-        return batch.producerEpoch() >= last.getProducerEpoch()
-                && (last.getEndOffset() < lostBatchesEndOffset || mayFollowAGap(last, batch));
     }
 
     /**
@@ -178,7 +178,8 @@ public final class Producers {
      * segment. That time is set by the client, so the id must be old enough too.
      */
     private boolean mayFollowAGap(ProducerBatch last, RecordBatch batch) {
-        return last.getEndOffset() < lastGapEndOffset
+        return batch.producerEpoch() >= last.getProducerEpoch()
+                && last.getEndOffset() < lastGapEndOffset
                 && last.getMaxTimestamp() <= expiredMillis
                 && batch.producerId() <= ProducerIdLayout.lastAt(expiredMillis);
     }
@@ -226,10 +227,17 @@ public final class Producers {
 
     /** Adds the next page of producers that was copied from the leader. */
     public void add(Stored.ProducerPage page, long highWatermark) {
+        restore(page, highWatermark);
+        if (page.hasLost()) {
+            lose(page.getLost());
+        }
+        incomplete = page.hasNextId();
+    }
+
+    /** Adds what another replica knows of some producers. */
+    public void restore(Stored.ProducerPage page, long highWatermark) {
         page.getProducersList().forEach(producer -> add(producer.getId(), producer.getBatchesList(), highWatermark));
         forgetUpTo(page.getLastForgottenProducerId());
-        onBatchesLost(page.getLostBatchesEndOffset());
-        incomplete = page.hasNextId();
     }
 
     /** Restores from a committed batch what a damaged file knew of it. */
@@ -242,17 +250,28 @@ public final class Producers {
         }
     }
 
-    /** Notes that histories may lack batches below an offset, and so may end earlier than their producers know. */
-    public void onBatchesLost(long endOffset) {
-        lostBatchesEndOffset = Math.max(lostBatchesEndOffset, endOffset);
+    /** Notes that a damaged file's batches below an offset cannot be restored from the log. */
+    public void lose(ProducerFile damaged, long endOffset) {
+        lose(ProducerLoss.of(damaged, endOffset));
     }
 
-    /** Gives up a file, whose producers count as forgotten unless all of its batches have been restored. */
-    public void remove(ProducerFile file, boolean restored) {
+    /** Lets the producers that may have lost batches go on without them, as far as that repeats none. */
+    public void acceptLoss() {
+        if (lost != null) {
+            lost = lost.toBuilder().setAccepted(true).build();
+            forgetUpTo(lost.getLastId());
+        }
+    }
+
+    /** Another replica has given back all that was lost. */
+    public void onRestored() {
+        lost = null;
+    }
+
+    public void remove(ProducerFile file) {
         files = files.stream()
                 .filter(other -> other.getNumber() != file.getNumber())
                 .toList();
-        forgetUpTo(restored ? 0 : file.getLastId());
     }
 
     /**
@@ -265,7 +284,12 @@ public final class Producers {
         }
         // The older pieces of a history go first. Left behind, they would be mistaken for the whole history.
         while (!files.isEmpty() && files.get(0).getWrittenMillis() <= sinceMillis) {
-            remove(files.get(0), false);
+            forgetUpTo(files.get(0).getLastId());
+            remove(files.get(0));
+        }
+        if (lost != null && lost.getWrittenMillis() <= sinceMillis) {
+            forgetUpTo(lost.getLastId());
+            lost = null;
         }
         for (Iterator<Map.Entry<Long, Entry>> next = entries.entrySet().iterator(); next.hasNext(); ) {
             Map.Entry<Long, Entry> producer = next.next();
@@ -300,6 +324,11 @@ public final class Producers {
             });
         }
         files = files.stream().map(file -> retimed(file, change)).toList();
+        if (lost != null) {
+            lost = lost.toBuilder()
+                    .setWrittenMillis(change.applyAsLong(lost.getWrittenMillis()))
+                    .build();
+        }
         missedRetiming = missedRetiming == null ? null : missedRetiming.andThen(change);
     }
 
@@ -339,7 +368,7 @@ public final class Producers {
     public void onSpilled(ProducerSpill spill, ProducerSpill.Outcome outcome) {
         LongUnaryOperator missed = Objects.requireNonNull(missedRetiming);
         missedRetiming = null;
-        outcome.merged().forEach(file -> remove(file, true));
+        outcome.merged().forEach(this::remove);
         files = Stream.concat(files.stream(), outcome.file().stream().map(file -> retimed(file, missed)))
                 .toList();
         forgetUpTo(outcome.lastForgottenId());
@@ -349,6 +378,10 @@ public final class Producers {
                 evict(filed.getId(), entry);
             }
         }
+    }
+
+    private void lose(LostProducers more) {
+        lost = lost == null ? more : ProducerLoss.union(lost, more);
     }
 
     private void evict(long id, Entry entry) {

@@ -48,6 +48,7 @@ final class ProducerCopier {
                 .producers()
                 .readPage(
                         wanted.getFromId(),
+                        Long.MAX_VALUE,
                         wanted.getEndOffset(),
                         page -> answer.accept(page.map(found -> ByteBuffer.wrap(found.toByteArray()))
                                 .orElse(NO_PAGE)));

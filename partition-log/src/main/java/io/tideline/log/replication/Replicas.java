@@ -46,6 +46,7 @@ public final class Replicas {
     private final LeaderContext leaderContext;
     private final ControllerOutbox<ReplicaReport> reports;
     private final SegmentRepairer repairer;
+    private final ProducerRestorer restorer;
     private final Scrubber scrubber;
     private final LogMaintenance maintenance;
     private final ClockLeapCorrection leapCorrection;
@@ -74,6 +75,7 @@ public final class Replicas {
         this.leaderContext = new LeaderContext(
                 context, this::cluster, store, reports, config.lagLimit().toMillis(), meters);
         this.repairer = new SegmentRepairer(store, new RepairerHost(), meters);
+        this.restorer = new ProducerRestorer(nodeId, context::calls, replicas::get);
         this.scrubber = new Scrubber(store, config.scrubInterval().toMillis());
 
         this.maintenance = new LogMaintenance(
@@ -100,6 +102,10 @@ public final class Replicas {
         store.start();
         store.onSuspect(repairer::suspect);
         context.calls().serve(PeerApi.COPY_PRODUCERS, (request, answer) -> ProducerCopier.serve(this, request, answer));
+        context.calls().serve(PeerApi.RESTORE_PRODUCERS, restorer::serve);
+        store.watchLostProducers(log ->
+                restorer.review(Objects.requireNonNull(replicas.get(log.name().partition()))));
+        replicas.values().forEach(restorer::review);
     }
 
     /** The partitions that have a log here. */
@@ -188,6 +194,7 @@ public final class Replicas {
         }
         lastBacklog = backlog;
         repairer.tick(TICK_MILLIS);
+        restorer.tick(TICK_MILLIS);
         scrubber.tick(TICK_MILLIS);
         maintenance.tick(TICK_MILLIS);
         reporting.removeIf(replica -> !report(replica, TICK_MILLIS));

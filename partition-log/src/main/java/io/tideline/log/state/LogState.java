@@ -220,6 +220,12 @@ public final class LogState implements LogView {
         mayLackTimes = true;
     }
 
+    /** Adds a page of the producers that this log had lost. */
+    public void restoreProducers(Stored.ProducerPage page) {
+        producers.restore(page, highWatermark);
+        mayLackTimes = true;
+    }
+
     public void setCleaned(CompactionState next) {
         mayLackTimes |= next.tombstones().stream().anyMatch(group -> group.sinceMillis() == Segment.UNKNOWN_TIME);
         advanceHighWatermark(next.offset());
@@ -366,6 +372,11 @@ public final class LogState implements LogView {
     @Override
     public boolean lacksProducers() {
         return producers.isIncomplete();
+    }
+
+    @Override
+    public Optional<Stored.LostProducers> lostProducers() {
+        return producers.lost();
     }
 
     @Override

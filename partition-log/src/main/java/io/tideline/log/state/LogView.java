@@ -75,6 +75,9 @@ public interface LogView {
     /** Whether the log is being rebuilt, and has yet to copy some of its leader's producers. */
     boolean lacksProducers();
 
+    /** What a damaged file has taken from the producers, until another replica gives it back or it expires. */
+    Optional<Stored.LostProducers> lostProducers();
+
     /** The serial of a producer's last marker; 0 if none is known. */
     long markerSerial(long producerId);
 

@@ -71,6 +71,7 @@ public final class LogStore implements Closeable {
     private final Set<ReplicaLog> newlyDurable = new LinkedHashSet<>();
     private final List<SegmentVerification> suspectsOfRecovery = new ArrayList<>();
     private Consumer<SegmentVerification> onSuspect = suspectsOfRecovery::add;
+    private Consumer<ReplicaLog> onProducersLost = log -> {};
     private Stored.Times times;
     private long nextReplica;
     private boolean hasQuarantine;
@@ -279,6 +280,11 @@ public final class LogStore implements Closeable {
         suspectsOfRecovery.clear();
     }
 
+    /** Sets the listener for logs that lose producers from now on. */
+    public void watchLostProducers(Consumer<ReplicaLog> listener) {
+        onProducersLost = listener;
+    }
+
     /**
      * A verification for every segment, in a random order, so that no segment is left out by a node that restarts
      * often.
@@ -370,6 +376,10 @@ public final class LogStore implements Closeable {
 
     void suspect(SegmentVerification verification) {
         onSuspect.accept(verification);
+    }
+
+    void onProducersLost(ReplicaLog log) {
+        onProducersLost.accept(log);
     }
 
     void onChanged(ReplicaLog log) {

@@ -12,8 +12,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Rebuilds from the log the producer state that a damaged producer file held, and then drops the file. Owned by the
- * event loop.
+ * Rebuilds from the log the producer state that a damaged producer file held, and then drops the file. What the
+ * log no longer has is noted as lost, for other replicas to give back. Owned by the event loop.
  */
 final class ProducerFileRepair {
     private static final Logger LOG = LoggerFactory.getLogger(ProducerFileRepair.class);
@@ -26,7 +26,9 @@ final class ProducerFileRepair {
     private final UnreadableProducerFile damage;
     private final Runnable onEnded;
     private long offset;
-    private boolean hasAllBatches = true;
+
+    /** The file's batches below this offset were deleted before they could be read. */
+    private long lostEndOffset;
 
     ProducerFileRepair(
             ReplicaLog log, LogState state, ProducerSpiller spiller, UnreadableProducerFile damage, Runnable onEnded) {
@@ -55,10 +57,9 @@ final class ProducerFileRepair {
             return;
         }
         ProducerFile file = listed.get();
-        if (offset < state.firstStoredOffset()) {
-            hasAllBatches = false;
+        if (offset < Math.min(state.firstStoredOffset(), file.getEndOffset())) {
             offset = state.firstStoredOffset();
-            producers.onBatchesLost(Math.min(offset, file.getEndOffset()));
+            lostEndOffset = Math.min(offset, file.getEndOffset());
         }
         if (offset >= file.getEndOffset()) {
             finish(file);
@@ -84,15 +85,17 @@ final class ProducerFileRepair {
     }
 
     private void finish(ProducerFile file) {
-        spiller.retiring(() -> producers.remove(file, hasAllBatches));
+        spiller.retiring(() -> producers.remove(file));
         log.onChanged();
-        if (hasAllBatches) {
+        if (lostEndOffset == 0) {
             LOG.warn("Rebuilt some of the producers of {} from the log, as {}", log.name(), damage.getMessage());
         } else {
-            LOG.error(
-                    "{} has forgotten the producers whose last records retention had deleted, as {}. A retry of such a record is written again",
+            LOG.warn(
+                    "{} has lost producers whose records are deleted, as {}; asking its other replicas for them",
                     log.name(),
                     damage.getMessage());
+            producers.lose(file, lostEndOffset);
+            log.store().onProducersLost(log);
         }
         onEnded.run();
     }

@@ -52,7 +52,9 @@ public final class ReplicaProducers {
     /** It is not journalled: to remember them again after a crash does no harm. */
     public void expire(long sinceMillis) {
         Producers producers = state.producers();
-        if (producers.size() == 0 && producers.files().isEmpty()) {
+        if (producers.size() == 0
+                && producers.files().isEmpty()
+                && producers.lost().isEmpty()) {
             return;
         }
         int before = producers.size();
@@ -64,20 +66,26 @@ public final class ReplicaProducers {
         spiller.review();
     }
 
-    /** Reads some of the producers that wrote below an offset, for a replica that goes on from there. */
-    public void readPage(long fromId, long endOffset, Consumer<Optional<Stored.ProducerPage>> then) {
+    /** Reads the first of the producers in a range of ids, with their batches below an offset, for another replica. */
+    public void readPage(long fromId, long lastId, long endOffset, Consumer<Optional<Stored.ProducerPage>> then) {
         Producers producers = state.producers();
-        ProducerReader reader = new ProducerReader(log.files().folder(), producers.files());
+        ProducerReader reader = new ProducerReader(
+                log.files().folder(),
+                producers.files().stream()
+                        .filter(file -> file.getFirstId() <= lastId)
+                        .toList());
         List<Stored.Producer> inMemory = producers.inMemory().toList();
         long lastForgotten = producers.lastForgotten();
-        long lostBatchesEndOffset = producers.lostBatchesEndOffset();
+        Optional<Stored.LostProducers> lost = producers.lost();
         log.ioThread()
                 .worker
                 .attempt(
-                        () -> reader.page(inMemory, fromId, endOffset)
-                                .setLastForgottenProducerId(lastForgotten)
-                                .setLostBatchesEndOffset(lostBatchesEndOffset)
-                                .build(),
+                        () -> {
+                            Stored.ProducerPage.Builder page = reader.page(inMemory, fromId, lastId, endOffset);
+                            lost.ifPresent(page::setLost);
+                            return page.setLastForgottenProducerId(lastForgotten)
+                                    .build();
+                        },
                         page -> then.accept(Optional.of(page)),
                         failure -> {
                             onFailure(producers, failure);
@@ -94,6 +102,31 @@ public final class ReplicaProducers {
                         JournalEntries.producers(log.id(), page),
                         () -> log.ioThread().worker.require(() -> {}, then));
         spiller.review();
+        if (page.hasLost()) {
+            log.store().onProducersLost(log);
+        }
+    }
+
+    /**
+     * Like {@link #addPage}, for producers that were lost. It is not journalled: until the next checkpoint, a restart
+     * finds the damaged file or the loss again.
+     */
+    public void restorePage(Stored.ProducerPage page, Runnable then) {
+        state.restoreProducers(page);
+        spiller.review();
+        log.ioThread().worker.require(() -> {}, then);
+    }
+
+    /** The last of those pages has been taken. */
+    public void onRestored() {
+        state.producers().onRestored();
+        log.onChanged();
+    }
+
+    /** Ends the wait of the lost producers for another replica's copy. */
+    public void acceptLoss() {
+        state.producers().acceptLoss();
+        log.onChanged();
     }
 
     ProducerSpiller spiller() {

@@ -2,6 +2,7 @@ package io.tideline.log.replication;
 
 import io.tideline.log.fake.TaskQueue;
 import io.tideline.protocol.replica.IsrProposal;
+import io.tideline.protocol.version.ClusterVersion;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -21,6 +22,7 @@ final class TestCluster {
     /** Every proposal that a leader has sent, whether or not it arrived. */
     final List<IsrProposal> proposals = new ArrayList<>();
 
+    ClusterVersion version = ClusterVersion.NEWEST;
     long nowMillis;
     long clockErrorMillis;
 

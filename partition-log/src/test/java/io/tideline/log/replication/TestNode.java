@@ -11,7 +11,6 @@ import io.tideline.protocol.peer.PeerCalls;
 import io.tideline.protocol.record.RecordBatch;
 import io.tideline.protocol.replica.IsrProposal;
 import io.tideline.protocol.replica.ReplicaReport;
-import io.tideline.protocol.version.ClusterVersion;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -77,7 +76,7 @@ final class TestNode implements ReplicationContext {
                 life.store,
                 this,
                 life.meters);
-        calls = new PeerCalls(id, this, () -> ClusterVersion.NEWEST, replicas::send);
+        calls = new PeerCalls(id, this, () -> cluster.version, replicas::send);
         replicas.start();
         register();
     }

@@ -13,6 +13,7 @@ import io.tideline.log.producers.RememberedBatches;
 import io.tideline.log.producers.SequenceCheck;
 import io.tideline.log.segment.Segment;
 import io.tideline.log.state.LogState;
+import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.ProducerIdLayout;
 import io.tideline.protocol.record.RecordBatch;
 import java.nio.file.Path;
@@ -215,7 +216,7 @@ class ProducerFilesTest {
     }
 
     @Test
-    void producerGoesOnThoughItsLastBatchesWereInALostFileAndHaveBeenDeleted() {
+    void batchThatOnlyALostFileKnewIsNotTakenForNewUntilItsProducerHasExpired() {
         flood(0, 1_000);
         node.checkpoint();
         List<Path> older = disk.files(".producers");
@@ -234,17 +235,27 @@ class ProducerFilesTest {
         // Each lookup that fails has one file given up.
         newer.forEach(file -> written.get(0).keySet().forEach(id -> check(0, id, 0)));
 
+        assertThat(check(0, FIRST_ID, 1)).isInstanceOf(SequenceCheck.NotLoaded.class);
+        log(0).producers().acceptLoss();
+
         assertThat(check(0, FIRST_ID, 0)).isInstanceOf(SequenceCheck.Duplicate.class);
-        assertThat(check(0, FIRST_ID, 2)).isInstanceOf(SequenceCheck.InOrder.class);
+        assertInDoubt(check(0, FIRST_ID, 1));
         node.checkpoint();
         restart();
-        assertThat(check(0, FIRST_ID, 2)).as("after a restart").isInstanceOf(SequenceCheck.InOrder.class);
-        assertThat(copyOfTheProducers().checkSequence(sequenced(FIRST_ID, 0, 2, "a")))
-                .as("on a replica that is rebuilt from this one")
-                .isInstanceOf(SequenceCheck.InOrder.class);
+        assertInDoubt(check(0, FIRST_ID, 1));
+        assertInDoubt(copyOfTheProducers().checkSequence(sequenced(FIRST_ID, 0, 1, "a")));
+
+        RecordBatch stamped = sequenced(FIRST_ID, 0, 1, "a");
+        stamped.stampAppendTime(Long.MAX_VALUE);
+        assertInDoubt(log(0).state().checkSequence(stamped));
 
         Batches.append(log(0), 0, sequenced(FIRST_ID, 0, 2, "a"));
-        assertThat(check(0, FIRST_ID, 4)).as("once it has written again").isInstanceOf(SequenceCheck.Refused.class);
+        assertThat(check(0, FIRST_ID, 3)).as("once it has written again").isInstanceOf(SequenceCheck.InOrder.class);
+        assertInDoubt(check(0, FIRST_ID, 1));
+
+        log(0).producers().expire(node.nowMillis);
+        assertThat(log(0).state().lostProducers()).isEmpty();
+        assertThat(check(0, FIRST_ID + 1_000, 1)).isInstanceOf(SequenceCheck.InOrder.class);
     }
 
     @Test
@@ -282,9 +293,17 @@ class ProducerFilesTest {
                 .containsExactly(2, 3, 4, 5, 6);
     }
 
+    private static void assertInDoubt(SequenceCheck verdict) {
+        assertThat(verdict)
+                .isInstanceOfSatisfying(
+                        SequenceCheck.Refused.class,
+                        refused -> assertThat(refused.refusal().error()).isEqualTo(ErrorCode.UNKNOWN_SERVER_ERROR));
+    }
+
     private LogState copyOfTheProducers() {
         LogState copy = new LogState(Stored.Log.getDefaultInstance());
-        log(0).producers().readPage(0, log(0).state().endOffset(), page -> copy.addProducers(page.orElseThrow()));
+        log(0).producers()
+                .readPage(0, Long.MAX_VALUE, log(0).state().endOffset(), page -> copy.addProducers(page.orElseThrow()));
         node.settle();
         assertThat(copy.checkSequence(sequenced(FIRST_ID, 0, 0, "a"))).isInstanceOf(SequenceCheck.Duplicate.class);
         return copy;

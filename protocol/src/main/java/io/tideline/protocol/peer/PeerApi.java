@@ -17,13 +17,16 @@ public enum PeerApi {
     /** For the console and the metrics. */
     QUERY(Subject.MONITORING, PeerApi.NO_KIND, ClusterVersion.V1),
     /** From a follower that is being rebuilt, for the producers that its leader keeps on disk. */
-    COPY_PRODUCERS(Subject.PRODUCERS, PeerApi.NO_KIND, ClusterVersion.V2);
+    COPY_PRODUCERS(Subject.PRODUCERS, PeerApi.NO_KIND, ClusterVersion.V2),
+    /** From a replica that has lost a file of producers, to any other. */
+    RESTORE_PRODUCERS(Subject.LOST_PRODUCERS, PeerApi.NO_KIND, ClusterVersion.V2);
 
     /** A call's first byte. */
     public enum Subject {
         TRANSACTIONS(0),
         MONITORING(1),
-        PRODUCERS(2);
+        PRODUCERS(2),
+        LOST_PRODUCERS(3);
 
         private final byte code;
 

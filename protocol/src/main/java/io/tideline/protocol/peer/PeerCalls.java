@@ -39,6 +39,11 @@ public final class PeerCalls {
         handlers.put(api, handler);
     }
 
+    /** Whether the cluster's version has a call. */
+    public boolean mayAsk(PeerApi api) {
+        return clusterVersion.get().isAtLeast(api.since());
+    }
+
     /**
      * Calls any node, including this one. It calls back exactly once, and never synchronously. The result is empty if
      * no answer came, in which case the request may still take effect.
