@@ -96,7 +96,9 @@ public final class FollowerSession {
             replicas.onFollowerSpace(followerNode, space.full());
         } else if (message instanceof ToLeader.Superseded news) {
             replicas.onSuperseded(news);
-        } else if (message instanceof PeerRequest peerRequest) {
+        } else if (message instanceof PeerRequest peerRequest && replicas.hasMetadata()) {
+            // Others may learn of this node's registration before it does. Its handlers need metadata, so the call
+            // then times out.
             context.calls().receive(peerRequest.content().asReadOnlyByteBuffer(), answer -> {
                 if (!closed) {
                     send(new PeerRequest(peerRequest.id(), UnsafeByteOperations.unsafeWrap(answer)));

@@ -258,6 +258,10 @@ public final class Replicas {
         store.checkOwner();
     }
 
+    boolean hasMetadata() {
+        return !cluster.equals(ClusterView.NONE);
+    }
+
     ClusterView cluster() {
         return cluster;
     }

@@ -5,8 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tideline.log.fake.Batches;
 import io.tideline.log.fake.MemoryDisk;
 import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.peer.PeerApi;
 import io.tideline.protocol.replica.ReplicaFlags;
 import io.tideline.protocol.replica.ReplicaReport;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -25,6 +28,26 @@ class AvailabilityTest {
 
         assertThat(write.outcome).isEqualTo(CommitOutcome.COMMITTED);
         assertThat(a.reports).isEmpty();
+    }
+
+    @Test
+    void aNodeServesNoCallBeforeItsFirstMetadata() {
+        cluster.kill(c);
+        c.metadata.hold();
+        cluster.start(c);
+        c.calls().serve(PeerApi.QUERY, (request, answer) -> answer.accept(request));
+        List<Boolean> answered = new ArrayList<>();
+        Runnable ask = () -> a.calls()
+                .ask(c.id, PeerApi.QUERY, ByteBuffer.allocate(1), 500, answer -> answered.add(answer.isPresent()));
+
+        ask.run();
+        cluster.pass(1_000);
+        c.metadata.resume();
+        cluster.settle();
+        ask.run();
+        cluster.pass(1_000);
+
+        assertThat(answered).containsExactly(false, true);
     }
 
     @Test
