@@ -120,7 +120,7 @@ public final class Controller {
         return NodeRegistrations.joinsSoleVoter(log.image(), Set.copyOf(voters().settled()), nodeId);
     }
 
-    /** @param secondClusterRemedy what the operator must do first, if the node {@link #joinsSoleVoter} */
+    /** {@code secondClusterRemedy} is what the operator must do first, if the node {@link #joinsSoleVoter}. */
     public CompletableFuture<RegistrationResult> register(
             Registration registration, Optional<String> secondClusterRemedy) {
         thread.check();

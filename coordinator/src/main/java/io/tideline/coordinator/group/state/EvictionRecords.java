@@ -17,6 +17,8 @@ public final class EvictionRecords {
     public static final int KEY = 1101;
 
     /**
+     * The record's value.
+     *
      * @param isReloading whether the group's records are being written again. They are complete only if the tombstone
      *     follows them.
      */
