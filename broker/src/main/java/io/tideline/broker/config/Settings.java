@@ -63,7 +63,7 @@ final class Settings {
             "cluster.id",
             SettingSyntax.CLUSTER_ID,
             unset("not set"),
-            "The id of a cluster that exists. The node then joins no other, and never founds one.");
+            "The id of a cluster that exists. The node then joins no other, and never founds one. A sole voter [needs it](voters.md#grow-from-one-node) before another node can join.");
 
     static final Setting<Endpoint> PEER_LISTENER = define(
             "peer.listener",
