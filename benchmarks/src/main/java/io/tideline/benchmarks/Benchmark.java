@@ -1,5 +1,7 @@
 package io.tideline.benchmarks;
 
+import io.tideline.benchmarks.measure.BusiestThread;
+import io.tideline.benchmarks.measure.BusyPartitions;
 import io.tideline.benchmarks.measure.CleaningDelay;
 import io.tideline.benchmarks.measure.ClientCost;
 import io.tideline.benchmarks.measure.ColdStart;
@@ -12,15 +14,18 @@ import io.tideline.benchmarks.measure.FrozenLeader;
 import io.tideline.benchmarks.measure.GroupStart;
 import io.tideline.benchmarks.measure.IdleFetch;
 import io.tideline.benchmarks.measure.Interference;
+import io.tideline.benchmarks.measure.LargeNode;
 import io.tideline.benchmarks.measure.Latency;
 import io.tideline.benchmarks.measure.LeaderReturn;
 import io.tideline.benchmarks.measure.ManyPartitions;
 import io.tideline.benchmarks.measure.MassFailover;
 import io.tideline.benchmarks.measure.Measure;
+import io.tideline.benchmarks.measure.OldReads;
 import io.tideline.benchmarks.measure.PlannedStop;
 import io.tideline.benchmarks.measure.PowerCut;
 import io.tideline.benchmarks.measure.Restart;
 import io.tideline.benchmarks.measure.Scrape;
+import io.tideline.benchmarks.measure.SlowDisk;
 import io.tideline.benchmarks.measure.Spread;
 import io.tideline.benchmarks.measure.TestkitStart;
 import io.tideline.benchmarks.measure.Throughput;
@@ -41,6 +46,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.TypeConversionException;
 
@@ -58,6 +64,12 @@ public final class Benchmark implements Callable<Integer> {
         COLD_START,
         MANY_PARTITIONS,
         SPREAD,
+        BUSY_PARTITIONS,
+        SLOW_DISK,
+        READS,
+        THREADS,
+        TLS_THREADS,
+        LARGE_NODE,
         RESTART,
         IDLE_FETCH,
         INTERFERENCE,
@@ -84,12 +96,17 @@ public final class Benchmark implements Callable<Integer> {
             split = ",",
             paramLabel = "NAME",
             description =
-                    "Any of throughput, tls_throughput, latency, cold_start, many_partitions, spread, restart, idle_fetch, interference, "
+                    "Any of throughput, tls_throughput, latency, cold_start, many_partitions, spread, busy_partitions, slow_disk, "
+                            + "reads, threads, tls_threads, large_node, restart, idle_fetch, interference, "
                             + "endurance, scrape, command, failover, planned_stop, leader_return, mass_failover, power_cut, first_record, "
                             + "group_start, compaction, cleaning_delay, client_cost, frozen_leader, transactions, testkit_start.")
     private List<MeasureName> measureNames = List.of(MeasureName.values());
 
-    @Option(names = "--systems", split = ",", paramLabel = "NAME", description = "Any of tideline, kafka, kafka_fsync.")
+    @Option(
+            names = "--systems",
+            split = ",",
+            paramLabel = "NAME",
+            description = "Any of tideline, kafka, kafka_tuned, kafka_fsync.")
     private List<Contender> contenders = List.of(Contender.values());
 
     @Option(names = "--repeats", converter = Positive.class, description = "Runs of each measure on each system.")
@@ -127,6 +144,9 @@ public final class Benchmark implements Callable<Integer> {
     @Option(names = "--keys", converter = Positive.class, description = "Distinct keys to compact.")
     private int keys = 10_000_000;
 
+    @Mixin
+    private KafkaTuning tuning = new KafkaTuning();
+
     @Option(names = "--chart", paramLabel = "FILE", description = "Also draws the ratios to Kafka, as SVG.")
     private @Nullable Path chart;
 
@@ -163,7 +183,7 @@ public final class Benchmark implements Callable<Integer> {
             for (int repeat = 0; repeat < repeats && obstacle.isEmpty(); repeat++) {
                 for (Contender contender : contenders) {
                     if (measure.appliesTo(contender)) {
-                        run(new Trial(measure, contender), table).ifPresent(failures::add);
+                        run(new Trial(measure, contender, tuning), table).ifPresent(failures::add);
                     }
                 }
             }
@@ -185,6 +205,12 @@ public final class Benchmark implements Callable<Integer> {
             case COLD_START -> new ColdStart();
             case MANY_PARTITIONS -> new ManyPartitions(partitions);
             case SPREAD -> new Spread();
+            case BUSY_PARTITIONS -> new BusyPartitions();
+            case SLOW_DISK -> new SlowDisk();
+            case READS -> new OldReads();
+            case THREADS -> new BusiestThread(/* tls= */ false);
+            case TLS_THREADS -> new BusiestThread(/* tls= */ true);
+            case LARGE_NODE -> new LargeNode();
             case RESTART -> new Restart();
             case IDLE_FETCH -> new IdleFetch();
             case INTERFERENCE -> new Interference();
@@ -227,8 +253,9 @@ public final class Benchmark implements Callable<Integer> {
                 "Kafka's Java client and, unless a measure says otherwise, 12 partitions, 3 replicas, `acks=all` and "
                         + "1,000-byte records. Runs of each: "
                         + repeats + ".",
-                "Tideline runs at its defaults, with fsync. Kafka runs on a 1 GB heap with `min.insync.replicas=2`: at its "
-                        + "defaults, which do not fsync, and with `log.flush.interval.messages=1`.");
+                "Tideline runs at its defaults, with fsync. Kafka runs on a 1 GB heap with `min.insync.replicas=2`, and "
+                        + "otherwise at its defaults, which do not fsync.",
+                tuning.describe() + " Kafka with fsync is tuned too, and has `log.flush.interval.messages=1`.");
     }
 
     static final class Positive implements ITypeConverter<Integer> {

@@ -1,7 +1,6 @@
 package io.tideline.benchmarks;
 
 import io.tideline.benchmarks.measure.ClusterMeasure;
-import io.tideline.benchmarks.measure.Encrypted;
 import io.tideline.benchmarks.measure.Measure;
 import io.tideline.benchmarks.measure.TestkitStart;
 import io.tideline.benchmarks.report.Contender;
@@ -18,7 +17,7 @@ import java.util.List;
 import java.util.Locale;
 
 /** One run of one measure on one system. */
-record Trial(Measure measure, Contender contender) {
+record Trial(Measure measure, Contender contender, KafkaTuning tuning) {
     List<Sample> run(Path dataFolder) {
         // So that this trial does not pay for writing out what came before it.
         Programs.run("sync", "--file-system", dataFolder.toString());
@@ -32,22 +31,28 @@ record Trial(Measure measure, Contender contender) {
     }
 
     private List<Sample> onCluster(ClusterMeasure workload, Workspace workspace) {
-        Distribution distribution = contender == Contender.TIDELINE ? new TidelineDistribution() : new ApacheKafka();
-        Cluster cluster = Cluster.start(
-                workload.needsTls() ? new Encrypted(distribution, workspace) : distribution,
-                workload.adjust(spec()),
-                workspace);
+        Cluster cluster = Cluster.start(workload.adjust(distribution(), workspace), workload.adjust(spec()), workspace);
         List<Sample> samples = workload.run(cluster);
         cluster.requireNoCrash();
         return samples;
     }
 
+    private Distribution distribution() {
+        return switch (contender) {
+            case TIDELINE -> new TidelineDistribution();
+            case KAFKA -> new ApacheKafka();
+            case KAFKA_TUNED, KAFKA_FSYNC -> new ApacheKafka(tuning.jvmOptions());
+        };
+    }
+
     private ClusterSpec spec() {
         ClusterSpec defaults = ClusterSpec.ofNodes(Measure.NODES);
+        ClusterSpec kafka = defaults.with("min.insync.replicas", 2);
         return switch (contender) {
             case TIDELINE -> defaults;
-            case KAFKA -> defaults.with("min.insync.replicas", 2);
-            case KAFKA_FSYNC -> defaults.with("min.insync.replicas", 2).with("log.flush.interval.messages", 1);
+            case KAFKA -> kafka;
+            case KAFKA_TUNED -> tuning.applyTo(kafka);
+            case KAFKA_FSYNC -> tuning.applyTo(kafka).with("log.flush.interval.messages", 1);
         };
     }
 

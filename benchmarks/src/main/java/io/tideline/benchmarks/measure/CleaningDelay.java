@@ -6,7 +6,6 @@ import io.tideline.benchmarks.report.Contender;
 import io.tideline.benchmarks.report.Row;
 import io.tideline.benchmarks.report.RowTarget;
 import io.tideline.benchmarks.report.Sample;
-import io.tideline.benchmarks.report.Statistic;
 import io.tideline.harness.cluster.Cluster;
 import io.tideline.harness.history.TopicReader;
 import io.tideline.harness.wire.Requests;
@@ -26,10 +25,8 @@ import org.apache.kafka.common.serialization.StringSerializer;
 
 /** How long nodes at their defaults leave a segment that is due for deletion or compaction. */
 public final class CleaningDelay implements ClusterMeasure {
-    private static final Row DELETION =
-            new Row("From due to deleted, worst, s", Statistic.MAXIMUM, 1, new RowTarget.Within(30));
-    private static final Row COMPACTION =
-            new Row("From due to compacted, worst, s", Statistic.MAXIMUM, 1, new RowTarget.Within(30));
+    private static final Row DELETION = Row.worst("From due to deleted, worst, s", 1, new RowTarget.Within(30));
+    private static final Row COMPACTION = Row.worst("From due to compacted, worst, s", 1, new RowTarget.Within(30));
 
     private static final int DUE_AFTER_MILLIS = 5000;
     private static final Duration LIMIT = Duration.ofMinutes(5);

@@ -3,7 +3,6 @@ package io.tideline.benchmarks.measure;
 import io.tideline.benchmarks.report.Row;
 import io.tideline.benchmarks.report.RowTarget;
 import io.tideline.benchmarks.report.Sample;
-import io.tideline.benchmarks.report.Statistic;
 import io.tideline.harness.cluster.Cluster;
 import io.tideline.harness.process.ChildProcess;
 import io.tideline.harness.process.Programs;
@@ -18,9 +17,9 @@ public final class ClientCost implements ClusterMeasure {
     private record Rows(Row ours, Row kafkas, Row ratio) {
         Rows(String doing) {
             this(
-                    new Row(doing + ", our client, records per CPU s", Statistic.MEDIAN, 0, null),
-                    new Row(doing + ", Kafka's client, records per CPU s", Statistic.MEDIAN, 0, null),
-                    new Row(doing + ", ours to Kafka's", Statistic.MEDIAN, 2, new RowTarget.NoLessThan(1.5)));
+                    Row.rate(doing + ", our client, records per CPU s", 0, null),
+                    Row.rate(doing + ", Kafka's client, records per CPU s", 0, null),
+                    Row.rate(doing + ", ours to Kafka's", 2, new RowTarget.NoLessThan(1.5)));
         }
 
         Stream<Sample> samples(double byOurs, double byKafkas) {

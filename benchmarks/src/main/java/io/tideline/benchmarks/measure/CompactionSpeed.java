@@ -6,7 +6,6 @@ import io.tideline.benchmarks.report.Contender;
 import io.tideline.benchmarks.report.Row;
 import io.tideline.benchmarks.report.RowTarget;
 import io.tideline.benchmarks.report.Sample;
-import io.tideline.benchmarks.report.Statistic;
 import io.tideline.harness.cluster.Cluster;
 import io.tideline.harness.cluster.ClusterSpec;
 import io.tideline.harness.process.Wait;
@@ -36,8 +35,8 @@ import org.apache.kafka.common.serialization.StringSerializer;
 
 /** One node compacts a partition with far more keys than its cleaner's buffer holds. */
 public final class CompactionSpeed implements ClusterMeasure {
-    private static final Row TIME = new Row("Compaction, s", Statistic.MEDIAN, 1, null);
-    private static final Row MEMORY = new Row("Peak resident memory of the node, MB", Statistic.MAXIMUM, 0, null);
+    private static final Row TIME = Row.median("Compaction, s", 1, null);
+    private static final Row MEMORY = Row.worst("Peak resident memory of the node, MB", 0, null);
     private static final Row WRONG = Row.count("Keys lost, stale or repeated after compaction", new RowTarget.Zero());
 
     private static final TopicPartition PARTITION = new TopicPartition("compaction", 0);

@@ -17,15 +17,14 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A system with TLS between its nodes and on one more listener. The plain one stays, for the harness. */
-public final class Encrypted implements Distribution {
-    private final Distribution plain;
+final class Encrypted extends ForwardingDistribution {
     private final CertificateAuthority authority = CertificateAuthority.generate();
     private final Path identity;
     private final Path trusted;
 
-    public Encrypted(Distribution plain, Workspace workspace) {
+    Encrypted(Distribution plain, Workspace workspace) {
+        super(plain);
         CertificateAuthority.Issued issued = authority.forNode(List.of(PortBlock.HOST), Duration.ofDays(9));
-        this.plain = plain;
         this.identity = workspace.write("node.pem", List.of(issued.key(), issued.certificate()));
         this.trusted = workspace.write("ca.pem", List.of(authority.certificate()));
     }
@@ -46,7 +45,7 @@ public final class Encrypted implements Distribution {
 
     @Override
     public Map<String, String> settings(NodeLayout node, List<NodeLayout> cluster) {
-        Map<String, String> settings = new HashMap<>(plain.settings(node, cluster));
+        Map<String, String> settings = new HashMap<>(super.settings(node, cluster));
         Stream.of("listeners", "advertised.listeners")
                 .forEach(key -> settings.computeIfPresent(key, (same, others) -> others + ",SSL://" + addressOf(node)));
         settings.putAll(Map.of(
@@ -61,30 +60,10 @@ public final class Encrypted implements Distribution {
                 "inter.broker.listener.name",
                 "SSL"));
         settings.putAll(
-                plain instanceof TidelineDistribution
+                delegate instanceof TidelineDistribution
                         ? Map.of("peer.security.protocol", "SSL")
                         : Map.of("listener.security.protocol.map", "PLAINTEXT:PLAINTEXT,SSL:SSL,CONTROLLER:SSL"));
         return settings;
-    }
-
-    @Override
-    public void prepare(List<Path> nodeFiles, Workspace workspace) {
-        plain.prepare(nodeFiles, workspace);
-    }
-
-    @Override
-    public List<String> command(NodeLayout node, Path nodeFile, Workspace workspace) {
-        return plain.command(node, nodeFile, workspace);
-    }
-
-    @Override
-    public int controllerId(ClusterNode node) {
-        return plain.controllerId(node);
-    }
-
-    @Override
-    public long isrShrinks(ClusterNode node) {
-        return plain.isrShrinks(node);
     }
 
     /** The client port of a node that the cluster does not have. */

@@ -80,7 +80,7 @@ public final class Endurance implements ClusterMeasure {
     }
 
     private static Row rate(String third) {
-        return Row.median("Throughput in the " + third + " third, MB/s", 0, null);
+        return Row.rate("Throughput in the " + third + " third, MB/s", 0, null);
     }
 
     private static Row memory(String third) {

@@ -3,7 +3,6 @@ package io.tideline.benchmarks.measure;
 import io.tideline.benchmarks.report.Row;
 import io.tideline.benchmarks.report.RowTarget;
 import io.tideline.benchmarks.report.Sample;
-import io.tideline.benchmarks.report.Statistic;
 import io.tideline.harness.cluster.Cluster;
 import io.tideline.harness.cluster.ClusterNode;
 import io.tideline.harness.history.RecordingWriter;
@@ -12,10 +11,8 @@ import java.util.List;
 
 /** How long a default producer goes without acknowledgements when a node is killed. */
 public final class Failover implements ClusterMeasure {
-    private static final Row MEDIAN =
-            new Row("Pause after `kill -9`, median, s", Statistic.MEDIAN, 2, new RowTarget.AtMost(0.1));
-    private static final Row WORST =
-            new Row("Pause after `kill -9`, worst, s", Statistic.MAXIMUM, 2, new RowTarget.AtMost(0.25));
+    private static final Row MEDIAN = Row.median("Pause after `kill -9`, median, s", 2, new RowTarget.AtMost(0.1));
+    private static final Row WORST = Row.worst("Pause after `kill -9`, worst, s", 2, new RowTarget.AtMost(0.25));
     private static final Row KILLS = Row.count("Kills", null);
     private static final Row CONTROLLER_KILLS = Row.count("Kills that hit the controller", null);
 

@@ -3,7 +3,6 @@ package io.tideline.benchmarks.measure;
 import io.tideline.benchmarks.report.Row;
 import io.tideline.benchmarks.report.RowTarget;
 import io.tideline.benchmarks.report.Sample;
-import io.tideline.benchmarks.report.Statistic;
 import io.tideline.harness.cluster.Cluster;
 import io.tideline.harness.history.RecordingWriter;
 import io.tideline.harness.process.Wait;
@@ -17,10 +16,8 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 /** How long the only member of a new group waits for its first record. */
 public final class FirstRecord implements ClusterMeasure {
-    private static final Row LATER =
-            new Row("First record of a lone consumer, s", Statistic.MEDIAN, 2, new RowTarget.Within(1));
-    private static final Row FIRST =
-            new Row("The same in the cluster's first group, s", Statistic.MEDIAN, 2, new RowTarget.Within(1));
+    private static final Row LATER = Row.median("First record of a lone consumer, s", 2, new RowTarget.Within(1));
+    private static final Row FIRST = Row.median("The same in the cluster's first group, s", 2, new RowTarget.Within(1));
 
     private static final String TOPIC = "first-record";
     private static final int LATER_GROUPS = 5;

@@ -20,6 +20,10 @@ import org.jspecify.annotations.Nullable;
 final class Flood implements AutoCloseable {
     static final int BATCH_BYTES = 128 * 1024;
     private static final int RECORD_BYTES = RecordingWriter.RECORD_BYTES;
+    private static final int BATCH_HEADER_BYTES = 61;
+
+    /** With its lengths, attributes, and deltas of offset and time, which take 9 to 11 bytes. */
+    private static final int STORED_RECORD_BYTES = RECORD_BYTES + 10;
 
     /** More than a batch holds in each partition, so that no batch repeats a value. */
     private static final byte[][] VALUES = new byte[4099][RECORD_BYTES];
@@ -32,6 +36,7 @@ final class Flood implements AutoCloseable {
     private final Producer<byte[], byte[]> producer;
     private final String topic;
     private final int partitions;
+    private final int recordsPerTurn;
     private long sent;
 
     Flood(Cluster cluster, String topic, int partitions) {
@@ -39,12 +44,35 @@ final class Flood implements AutoCloseable {
     }
 
     Flood(Map<String, Object> settings, String topic, int partitions) {
+        this(settings, topic, partitions, 1);
+    }
+
+    private Flood(Map<String, Object> settings, String topic, int partitions, int recordsPerTurn) {
         Map<String, Object> config =
                 new HashMap<>(Map.of(ProducerConfig.ACKS_CONFIG, "all", ProducerConfig.BATCH_SIZE_CONFIG, BATCH_BYTES));
         config.putAll(settings);
         this.producer = new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer());
         this.topic = topic;
         this.partitions = partitions;
+        this.recordsPerTurn = recordsPerTurn;
+    }
+
+    /** Fills a batch before it goes on to the next partition, so that batches are as large with any number of them. */
+    static Flood inFullBatches(Cluster cluster, String topic, int partitions, int batchBytes) {
+        return new Flood(
+                Map.of(
+                        ProducerConfig.BOOTSTRAP_SERVERS_CONFIG,
+                        cluster.bootstrapServers(),
+                        ProducerConfig.BATCH_SIZE_CONFIG,
+                        batchBytes),
+                topic,
+                partitions,
+                (batchBytes - BATCH_HEADER_BYTES) / STORED_RECORD_BYTES);
+    }
+
+    /** What one replica stores of so many megabytes of values, less the batches' headers. */
+    static double storedBytes(int megabytes) {
+        return megabytes * 1e6 / RECORD_BYTES * STORED_RECORD_BYTES;
     }
 
     /** Returns the rate in MB/s, once every record has been acknowledged. */
@@ -82,7 +110,10 @@ final class Flood implements AutoCloseable {
         for (long end = sent + count; sent < end && firstFailure.get() == null; sent++) {
             producer.send(
                     new ProducerRecord<>(
-                            topic, (int) (sent % partitions), keys.apply(sent), VALUES[(int) (sent % VALUES.length)]),
+                            topic,
+                            (int) (sent / recordsPerTurn % partitions),
+                            keys.apply(sent),
+                            VALUES[(int) (sent % VALUES.length)]),
                     callback);
         }
         producer.flush();

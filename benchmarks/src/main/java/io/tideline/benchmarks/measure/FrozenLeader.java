@@ -5,7 +5,6 @@ import static io.tideline.harness.process.Wait.waitFor;
 import io.tideline.benchmarks.report.Row;
 import io.tideline.benchmarks.report.RowTarget;
 import io.tideline.benchmarks.report.Sample;
-import io.tideline.benchmarks.report.Statistic;
 import io.tideline.harness.cluster.Cluster;
 import io.tideline.harness.cluster.ClusterNode;
 import io.tideline.harness.history.RecordingLibrary;
@@ -16,9 +15,8 @@ import java.util.List;
 /** How long our producer and Kafka's, side by side, go without acknowledgements when a leader freezes. */
 public final class FrozenLeader implements ClusterMeasure {
     private static final Row OURS =
-            new Row("Pause after SIGSTOP, our producer, worst, s", Statistic.MAXIMUM, 2, new RowTarget.Within(5));
-    private static final Row KAFKAS =
-            new Row("Pause after SIGSTOP, Kafka's producer, worst, s", Statistic.MAXIMUM, 2, null);
+            Row.worst("Pause after SIGSTOP, our producer, worst, s", 2, new RowTarget.Within(5));
+    private static final Row KAFKAS = Row.worst("Pause after SIGSTOP, Kafka's producer, worst, s", 2, null);
     private static final int RECORDS_PER_SECOND = 50 * PARTITIONS;
 
     @Override

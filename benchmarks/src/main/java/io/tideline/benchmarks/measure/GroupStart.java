@@ -5,7 +5,6 @@ import static io.tideline.harness.process.Wait.waitFor;
 import io.tideline.benchmarks.report.Row;
 import io.tideline.benchmarks.report.RowTarget;
 import io.tideline.benchmarks.report.Sample;
-import io.tideline.benchmarks.report.Statistic;
 import io.tideline.harness.cluster.Cluster;
 import io.tideline.harness.history.BackgroundLoop;
 import io.tideline.harness.wire.Requests;
@@ -29,10 +28,8 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 public final class GroupStart implements ClusterMeasure {
     private static final int MEMBERS = 50;
 
-    private static final Row SETTLED =
-            new Row(MEMBERS + " members settle, s", Statistic.MEDIAN, 2, new RowTarget.Within(5));
-    private static final Row REBALANCES =
-            new Row("Rebalances until then, worst", Statistic.MAXIMUM, 0, new RowTarget.UpTo(3));
+    private static final Row SETTLED = Row.median(MEMBERS + " members settle, s", 2, new RowTarget.Within(5));
+    private static final Row REBALANCES = Row.worst("Rebalances until then, worst", 0, new RowTarget.UpTo(3));
 
     private static final String TOPIC = "group-start";
     private static final int SHARED_PARTITIONS = 2 * MEMBERS;

@@ -33,7 +33,7 @@ import org.apache.kafka.common.message.CreateTopicsRequestData;
 public final class Interference implements ClusterMeasure {
     private static final Row ALONE = Row.median("Live p99 alone, ms", 1, null);
     private static final Row READING =
-            Row.median("Beside a consumer of old data, times that", 1, new RowTarget.NoMoreThan(2));
+            Row.median("Beside a consumer of old data, times that", 1, new RowTarget.NoMoreThan(1.5));
     private static final Row COMPACTING = Row.median("Beside a compaction, times that", 1, new RowTarget.NoMoreThan(2));
     private static final Row REBUILDING =
             Row.median("Beside the rebuild of a replica, times that", 1, new RowTarget.NoMoreThan(2));
@@ -89,8 +89,7 @@ public final class Interference implements ClusterMeasure {
     }
 
     private static double beside(Relay relay, Runnable work) {
-        CompletableFuture<Void> working =
-                CompletableFuture.runAsync(work, task -> new Thread(task, "interference").start());
+        CompletableFuture<Void> working = CompletableFuture.runAsync(work, Measure.newThreads("interference"));
         double p99 = relay.run(RATE, sent -> working.isDone()).p99();
         working.join();
         return p99;

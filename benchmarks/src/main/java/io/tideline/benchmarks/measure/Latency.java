@@ -18,7 +18,7 @@ public final class Latency implements ClusterMeasure {
             Row.median("Producer to consumer at 200 records/s, median, ms", 1, new RowTarget.AtMost(1));
 
     private static final String TOPIC = "latency";
-    private static final int WARM_UP_SECONDS = 20;
+    private static final int WARM_UP_SECONDS = 40;
     private static final int SECONDS = 12;
 
     @Override

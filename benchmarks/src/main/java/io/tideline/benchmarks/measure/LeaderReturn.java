@@ -4,7 +4,6 @@ import io.tideline.benchmarks.report.Contender;
 import io.tideline.benchmarks.report.Row;
 import io.tideline.benchmarks.report.RowTarget;
 import io.tideline.benchmarks.report.Sample;
-import io.tideline.benchmarks.report.Statistic;
 import io.tideline.harness.cluster.Cluster;
 import io.tideline.harness.cluster.ClusterNode;
 import io.tideline.harness.history.RecordingWriter;
@@ -13,8 +12,7 @@ import java.util.List;
 
 /** How long a restarted node waits, once it is in sync, to lead its partitions again. */
 public final class LeaderReturn implements ClusterMeasure {
-    private static final Row WORST =
-            new Row("From in sync to leading again, worst, s", Statistic.MAXIMUM, 1, new RowTarget.Within(30));
+    private static final Row WORST = Row.worst("From in sync to leading again, worst, s", 1, new RowTarget.Within(30));
 
     private static final String TOPIC = "leader-return";
     private static final int RECORDS_PER_SECOND = 50 * PARTITIONS;

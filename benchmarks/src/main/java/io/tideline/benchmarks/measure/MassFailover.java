@@ -6,7 +6,6 @@ import io.tideline.benchmarks.report.Contender;
 import io.tideline.benchmarks.report.Row;
 import io.tideline.benchmarks.report.RowTarget;
 import io.tideline.benchmarks.report.Sample;
-import io.tideline.benchmarks.report.Statistic;
 import io.tideline.harness.cluster.Cluster;
 import io.tideline.harness.cluster.ClusterNode;
 import io.tideline.harness.history.RecordingWriter;
@@ -19,13 +18,12 @@ import org.apache.kafka.clients.producer.ProducerConfig;
 /** How long it takes to find leaders for thousands of partitions when a node is killed. */
 public final class MassFailover implements ClusterMeasure {
     private static final Row NODE =
-            new Row("All led again after `kill -9` of a node, s", Statistic.MEDIAN, 2, new RowTarget.Within(3));
+            Row.median("All led again after `kill -9` of a node, s", 2, new RowTarget.Within(3));
     private static final Row CONTROLLER =
-            new Row("All led again after `kill -9` of the controller, s", Statistic.MEDIAN, 2, new RowTarget.Within(5));
-    private static final Row SPREAD =
-            new Row("Leaderships of one survivor less the other's, worst", Statistic.MAXIMUM, 0, null);
-    private static final Row RETURN = new Row(
-            "From in sync to leading a third of them again, worst, s", Statistic.MAXIMUM, 1, new RowTarget.Within(30));
+            Row.median("All led again after `kill -9` of the controller, s", 2, new RowTarget.Within(5));
+    private static final Row SPREAD = Row.worst("Leaderships of one survivor less the other's, worst", 0, null);
+    private static final Row RETURN =
+            Row.worst("From in sync to leading a third of them again, worst, s", 1, new RowTarget.Within(30));
 
     private static final String TOPIC = "mass-failover";
 

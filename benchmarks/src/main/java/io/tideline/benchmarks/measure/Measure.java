@@ -3,11 +3,13 @@ package io.tideline.benchmarks.measure;
 import io.tideline.benchmarks.report.Contender;
 import io.tideline.benchmarks.report.Row;
 import io.tideline.harness.cluster.Cluster;
+import io.tideline.harness.cluster.ClusterNode;
 import io.tideline.harness.wire.Requests;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.common.message.CreateTopicsResponseData;
 import org.apache.kafka.common.protocol.Errors;
@@ -39,16 +41,21 @@ public sealed interface Measure permits ClusterMeasure, TestkitStart {
 
     /** Returns once every node serves its share. The harness's own way would open a connection for each partition. */
     static void createLargeTopic(Cluster cluster, String name, int partitions) {
-        Errors.forCode(cluster.controller()
-                        .call(
-                                Requests.create(Requests.topic(name, partitions, NODES)),
-                                7,
-                                CreateTopicsResponseData.class)
-                        .topics()
-                        .find(name)
-                        .errorCode())
-                .maybeThrow();
+        requestTopic(cluster.controller(), name, partitions, NODES).maybeThrow();
         LeaderSnapshot.awaitAmong(cluster, cluster.nodes(), name);
+    }
+
+    static Errors requestTopic(ClusterNode node, String name, int partitions, int replicas) {
+        return Errors.forCode(node.call(
+                        Requests.create(Requests.topic(name, partitions, replicas)), 7, CreateTopicsResponseData.class)
+                .topics()
+                .find(name)
+                .errorCode());
+    }
+
+    /** For tasks that block, of which the common pool would run only one at a time on two cores. */
+    static Executor newThreads(String name) {
+        return task -> new Thread(task, name).start();
     }
 
     static double secondsSince(long nanoTime) {

@@ -4,7 +4,6 @@ import io.tideline.benchmarks.report.Contender;
 import io.tideline.benchmarks.report.Row;
 import io.tideline.benchmarks.report.RowTarget;
 import io.tideline.benchmarks.report.Sample;
-import io.tideline.benchmarks.report.Statistic;
 import io.tideline.harness.cluster.Cluster;
 import io.tideline.harness.cluster.ClusterNode;
 import io.tideline.harness.history.RecordingWriter;
@@ -16,12 +15,10 @@ import org.apache.kafka.clients.producer.ProducerConfig;
 
 /** What producers notice when a node that leads partitions gets SIGTERM. */
 public final class PlannedStop implements ClusterMeasure {
-    private static final Row MEDIAN =
-            new Row("Pause after SIGTERM, median, s", Statistic.MEDIAN, 2, new RowTarget.AtMost(1.0));
-    private static final Row WORST =
-            new Row("Pause after SIGTERM, worst, s", Statistic.MAXIMUM, 2, new RowTarget.AtMost(1.0));
+    private static final Row MEDIAN = Row.median("Pause after SIGTERM, median, s", 2, new RowTarget.AtMost(1.0));
+    private static final Row WORST = Row.worst("Pause after SIGTERM, worst, s", 2, new RowTarget.AtMost(1.0));
     private static final Row LOST = Row.count("`acks=1` records lost to SIGTERM", new RowTarget.Zero());
-    private static final Row EXIT = new Row("From SIGTERM to the exit, s", Statistic.MEDIAN, 2, null);
+    private static final Row EXIT = Row.median("From SIGTERM to the exit, s", 2, null);
     private static final Row STOPS = Row.count("Stops", null);
     private static final Row CONTROLLER_STOPS = Row.count("Stops of the controller", null);
 

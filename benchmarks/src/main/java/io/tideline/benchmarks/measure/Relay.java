@@ -22,7 +22,7 @@ final class Relay implements AutoCloseable {
     private static final long NANOS_PER_SECOND = 1_000_000_000;
 
     /** In milliseconds. */
-    record Delays(double median, double p99) {}
+    record Delays(double median, double p99, double worst) {}
 
     private final Producer<byte[], byte[]> producer;
     private final Reader reader;
@@ -50,8 +50,8 @@ final class Relay implements AutoCloseable {
 
     /** A delay counts from when the record was due, so that a stall also counts against those it kept from being sent. */
     Delays run(int perSecond, LongPredicate isEnough) {
-        CompletableFuture<Long> sending = CompletableFuture.supplyAsync(
-                () -> send(perSecond, isEnough), task -> new Thread(task, "relay").start());
+        CompletableFuture<Long> sending =
+                CompletableFuture.supplyAsync(() -> send(perSecond, isEnough), Measure.newThreads("relay"));
         LongStream.Builder delays = LongStream.builder();
         long lastProgress = System.nanoTime();
         for (long received = 0; received < sending.getNow(Long.MAX_VALUE); ) {
@@ -65,7 +65,10 @@ final class Relay implements AutoCloseable {
             }
         }
         long[] sorted = delays.build().sorted().toArray();
-        return new Delays(sorted[sorted.length / 2] / 1e6, sorted[(int) (sorted.length * 0.99)] / 1e6);
+        return new Delays(
+                sorted[sorted.length / 2] / 1e6,
+                sorted[(int) (sorted.length * 0.99)] / 1e6,
+                sorted[sorted.length - 1] / 1e6);
     }
 
     @Override

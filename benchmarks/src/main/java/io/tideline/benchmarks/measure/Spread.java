@@ -33,7 +33,7 @@ public final class Spread implements ClusterMeasure {
 
     private record Shape(int partitions, int producers) {
         Row rate() {
-            return Row.median(this + ", MB/s", 0, null);
+            return Row.rate(this + ", MB/s", 0, null);
         }
 
         Row cpu() {
@@ -115,7 +115,7 @@ public final class Spread implements ClusterMeasure {
     private static void write(List<Flood> floods, int megabytes) {
         floods.stream()
                 .map(flood -> CompletableFuture.runAsync(
-                        () -> flood.write(megabytes / floods.size()), task -> new Thread(task, "flood").start()))
+                        () -> flood.write(megabytes / floods.size()), Measure.newThreads("flood")))
                 .toList()
                 .forEach(CompletableFuture::join);
     }

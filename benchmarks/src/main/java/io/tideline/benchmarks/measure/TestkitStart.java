@@ -4,7 +4,6 @@ import io.tideline.benchmarks.report.Contender;
 import io.tideline.benchmarks.report.Row;
 import io.tideline.benchmarks.report.RowTarget;
 import io.tideline.benchmarks.report.Sample;
-import io.tideline.benchmarks.report.Statistic;
 import io.tideline.harness.process.ChildProcess;
 import io.tideline.harness.process.Programs;
 import io.tideline.harness.process.Workspace;
@@ -15,10 +14,8 @@ import java.util.stream.IntStream;
 
 /** How long a test waits for the test kit's three nodes. */
 public final class TestkitStart implements Measure {
-    private static final Row COLD =
-            new Row("Test kit start, cold JVM, s", Statistic.MEDIAN, 2, new RowTarget.Within(3));
-    private static final Row WARM =
-            new Row("Test kit start, warm JVM, s", Statistic.MEDIAN, 2, new RowTarget.Within(1));
+    private static final Row COLD = Row.median("Test kit start, cold JVM, s", 2, new RowTarget.Within(3));
+    private static final Row WARM = Row.median("Test kit start, warm JVM, s", 2, new RowTarget.Within(1));
 
     private static final int WARM_STARTS = 5;
     private static final String MARK = "Nanoseconds to start: ";

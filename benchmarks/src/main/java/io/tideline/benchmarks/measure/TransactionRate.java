@@ -5,7 +5,6 @@ import static io.tideline.harness.process.Wait.waitFor;
 import io.tideline.benchmarks.report.Row;
 import io.tideline.benchmarks.report.RowTarget;
 import io.tideline.benchmarks.report.Sample;
-import io.tideline.benchmarks.report.Statistic;
 import io.tideline.harness.cluster.Cluster;
 import io.tideline.harness.history.BackgroundLoop;
 import io.tideline.harness.history.RecordingWriter;
@@ -22,8 +21,7 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /** Several producers that commit small transactions as fast as the cluster takes them. */
 public final class TransactionRate implements ClusterMeasure {
-    private static final Row RATE =
-            new Row("Transactions per second", Statistic.MEDIAN, 0, new RowTarget.AtLeastKafkaWithFsync(1));
+    private static final Row RATE = Row.rate("Transactions per second", 0, new RowTarget.AtLeastKafkaWithFsync(1));
     private static final String TOPIC = "transactions";
     private static final int PRODUCERS = 8;
     private static final int RECORDS = 10;

@@ -5,7 +5,8 @@ import java.util.Locale;
 
 /** Draws as SVG how many times better than Kafka's each figure is, beside its target. */
 final class Chart {
-    private static final int LEFT = 420;
+    private static final int LABELS_END = 380;
+    private static final int PARITY = 480;
     private static final int TOP = 40;
     private static final int ROW_HEIGHT = 26;
     private static final int PIXELS_PER_DOUBLING = 80;
@@ -19,7 +20,7 @@ final class Chart {
         StringBuilder svg = new StringBuilder(String.format(Locale.ROOT, """
         <svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 900 %d" font-family="sans-serif" font-size="13">
         <rect width="100%%" height="100%%" fill="white"/>
-        <text x="12" y="24" font-weight="bold">Times better than Kafka without fsync. A black tick is the target.</text>
+        <text x="12" y="24" font-weight="bold">Times better than the better Kafka without fsync. A black tick is the target.</text>
         """, bottom + 28));
         for (int times = 1; times <= 16; times *= 2) {
             svg.append(String.format(Locale.ROOT, """
@@ -37,9 +38,9 @@ final class Chart {
         <text x="%.0f" y="17">%.1f%s</text></g>
         """,
                     TOP + i * ROW_HEIGHT,
-                    LEFT - 30,
+                    LABELS_END,
                     bar.label(),
-                    LEFT,
+                    PARITY,
                     xOf(bar.timesBetter()),
                     met ? "#0b7285" : "#e8890c",
                     xOf(bar.target()),
@@ -51,6 +52,6 @@ final class Chart {
     }
 
     private static double xOf(double times) {
-        return LEFT + PIXELS_PER_DOUBLING * Math.log(times) / Math.log(2);
+        return PARITY + PIXELS_PER_DOUBLING * Math.log(times) / Math.log(2);
     }
 }

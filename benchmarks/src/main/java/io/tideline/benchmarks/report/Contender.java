@@ -4,6 +4,7 @@ package io.tideline.benchmarks.report;
 public enum Contender {
     TIDELINE("Tideline"),
     KAFKA("Kafka"),
+    KAFKA_TUNED("Tuned Kafka"),
     KAFKA_FSYNC("Kafka with fsync");
 
     private final String title;

@@ -10,6 +10,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.Set;
+import java.util.stream.DoubleStream;
+import java.util.stream.Stream;
 
 /** Collects samples and renders them as Markdown. */
 public final class ResultTable {
@@ -36,11 +38,13 @@ public final class ResultTable {
     }
 
     public String toMarkdown() {
-        List<Contender> rivals =
-                contenders.contains(Contender.TIDELINE) ? contenders.subList(1, contenders.size()) : List.of();
+        List<Rival> rivals = Stream.of(Rival.values())
+                .filter(rival -> contenders.contains(Contender.TIDELINE)
+                        && !rival.setUpsAmong(contenders).isEmpty())
+                .toList();
         List<String> header = new ArrayList<>(List.of("Measure"));
         contenders.forEach(contender -> header.add(contender.title()));
-        rivals.forEach(rival -> header.add("Ratio to " + rival.title()));
+        rivals.forEach(rival -> header.add("Ratio to " + titleOf(rival)));
         header.addAll(List.of("Target", "Result"));
 
         StringBuilder text = new StringBuilder(line(header))
@@ -62,7 +66,7 @@ public final class ResultTable {
         List<Chart.Bar> bars = new ArrayList<>();
         for (Row row : rows) {
             double ratio = figure(row, Contender.TIDELINE).orElse(Double.NaN)
-                    / figure(row, Contender.KAFKA).orElse(Double.NaN);
+                    / figure(row, Rival.KAFKA).orElse(Double.NaN);
             String label = row.label().replaceFirst(", [^,]*$", "");
             if (row.target() instanceof RowTarget.AtLeast target && ratio > 0) {
                 bars.add(new Chart.Bar(label, ratio, target.timesKafka()));
@@ -71,6 +75,23 @@ public final class ResultTable {
             }
         }
         return Chart.of(bars);
+    }
+
+    private String titleOf(Rival rival) {
+        List<Contender> setUps = rival.setUpsAmong(contenders);
+        return setUps.size() == 1 ? setUps.get(0).title() : "the better Kafka";
+    }
+
+    /** Empty if any set-up that ran has no figure, since that one might have been the better. */
+    private OptionalDouble figure(Row row, Rival rival) {
+        List<OptionalDouble> figures = rival.setUpsAmong(contenders).stream()
+                .map(setUp -> figure(row, setUp))
+                .toList();
+        if (figures.stream().anyMatch(OptionalDouble::isEmpty)) {
+            return OptionalDouble.empty();
+        }
+        DoubleStream values = figures.stream().mapToDouble(OptionalDouble::getAsDouble);
+        return row.better() == Row.Better.HIGHER ? values.max() : values.min();
     }
 
     private OptionalDouble figure(Row row, Contender contender) {
@@ -102,7 +123,7 @@ public final class ResultTable {
                         format(Collections.max(values), row.decimals()));
     }
 
-    private String ratio(Row row, Contender rival) {
+    private String ratio(Row row, Rival rival) {
         OptionalDouble ours = figure(row, Contender.TIDELINE);
         OptionalDouble theirs = figure(row, rival);
         return row.statistic() == Statistic.SUM || ours.isEmpty() || theirs.orElse(0) == 0
@@ -116,7 +137,7 @@ public final class ResultTable {
         }
         OptionalDouble ours = figure(row, Contender.TIDELINE);
         Optional<Boolean> met =
-                ours.isEmpty() ? Optional.empty() : target.isMet(ours.getAsDouble(), figure(row, target.yardstick()));
+                ours.isEmpty() ? Optional.empty() : target.isMet(ours.getAsDouble(), figure(row, target.rival()));
         return met.map(isMet -> isMet ? "met" : "**missed**").orElse("not judged");
     }
 

@@ -1,15 +1,17 @@
 package io.tideline.benchmarks.report;
 
+import java.text.NumberFormat;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.OptionalDouble;
 
-/** What Tideline's figure must reach.  */
+/** What Tideline's figure must reach. */
 public sealed interface RowTarget {
     String describe();
 
     /** Whose figure {@link #isMet} is given. */
-    default Contender yardstick() {
-        return Contender.KAFKA;
+    default Rival rival() {
+        return Rival.KAFKA;
     }
 
     /** Empty if a figure that the judgement needs was not measured. */
@@ -36,8 +38,8 @@ public sealed interface RowTarget {
         }
 
         @Override
-        public Contender yardstick() {
-            return Contender.KAFKA_FSYNC;
+        public Rival rival() {
+            return Rival.KAFKA_FSYNC;
         }
 
         @Override
@@ -63,7 +65,7 @@ public sealed interface RowTarget {
     record NoLessThan(double least) implements RowTarget {
         @Override
         public String describe() {
-            return "at least " + least;
+            return "at least " + NumberFormat.getInstance(Locale.ROOT).format(least);
         }
 
         @Override

@@ -7,12 +7,11 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class ResultTableTest {
-    private static final Row RATE = new Row("Rate", Statistic.MEDIAN, 1, new RowTarget.AtLeast(1));
-    private static final Row PAUSE = new Row("Pause", Statistic.MAXIMUM, 2, new RowTarget.AtMost(0.25));
+    private static final Row RATE = Row.rate("Rate", 1, new RowTarget.AtLeast(1));
+    private static final Row PAUSE = Row.worst("Pause", 2, new RowTarget.AtMost(0.25));
     private static final Row LOST = Row.count("Lost", new RowTarget.Zero());
 
-    private final ResultTable table =
-            new ResultTable(List.of(RATE, PAUSE, LOST), List.of(Contender.KAFKA, Contender.TIDELINE));
+    private ResultTable table = tableOf(Contender.KAFKA, Contender.TIDELINE);
 
     @Test
     void showsFiguresRatiosAndTargetsMet() {
@@ -56,6 +55,41 @@ class ResultTableTest {
         table.fail(Contender.TIDELINE, LOST);
 
         assertThat(table.toMarkdown()).contains("| Lost | failed | skipped |  | none | **missed** |");
+    }
+
+    @Test
+    void eachRowIsHeldAgainstTheKafkaThatDidBetterOnIt() {
+        table = tableOf(Contender.values());
+        add(RATE, Contender.TIDELINE, 100);
+        add(RATE, Contender.KAFKA, 80);
+        add(RATE, Contender.KAFKA_TUNED, 125);
+        add(RATE, Contender.KAFKA_FSYNC, 200);
+        add(PAUSE, Contender.TIDELINE, 3);
+        add(PAUSE, Contender.KAFKA, 10);
+        add(PAUSE, Contender.KAFKA_TUNED, 20);
+
+        assertThat(table.toMarkdown()).startsWith("""
+                | Measure | Tideline | Kafka | Tuned Kafka | Kafka with fsync | Ratio to the better Kafka | Ratio to Kafka with fsync | Target | Result |
+                |---|---|---|---|---|---|---|---|---|
+                | Rate | 100.0 | 80.0 | 125.0 | 200.0 | 0.80 | 0.50 | at least 1.0 x Kafka | **missed** |
+                | Pause | 3.00 | 10.00 | 20.00 | skipped | 0.30 |  | at most 0.25 x Kafka | **missed** |
+                """);
+        assertThat(table.toSvg()).contains(">0.8, missed<", ">3.3, missed<");
+    }
+
+    @Test
+    void failedKafkaDoesNotLeaveTheOtherAsTheBetter() {
+        table = tableOf(Contender.TIDELINE, Contender.KAFKA, Contender.KAFKA_TUNED);
+        add(RATE, Contender.TIDELINE, 100);
+        add(RATE, Contender.KAFKA, 80);
+        table.fail(Contender.KAFKA_TUNED, RATE);
+
+        assertThat(table.toMarkdown())
+                .contains("| Rate | 100.0 | 80.0 | failed |  | at least 1.0 x Kafka | not judged |");
+    }
+
+    private static ResultTable tableOf(Contender... contenders) {
+        return new ResultTable(List.of(RATE, PAUSE, LOST), List.of(contenders));
     }
 
     private void add(Row row, Contender contender, double... values) {

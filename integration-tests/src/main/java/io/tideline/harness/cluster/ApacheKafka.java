@@ -26,7 +26,7 @@ import org.apache.kafka.common.requests.DescribeQuorumRequest;
 /** Apache Kafka in KRaft mode, from the jars on this JVM's class path. Voters are both broker and controller. */
 public final class ApacheKafka implements Distribution {
     /** The heap and tuning that {@code kafka-server-start.sh} gives a broker. */
-    private static final List<String> JVM_FLAGS = List.of(
+    private static final List<String> STOCK_JVM_OPTIONS = List.of(
             "-Xms1G",
             "-Xmx1G",
             "-server",
@@ -36,6 +36,17 @@ public final class ApacheKafka implements Distribution {
             "-XX:+ExplicitGCInvokesConcurrent",
             "-XX:MaxInlineLevel=15",
             "-Djava.awt.headless=true");
+
+    private final List<String> jvmOptions;
+
+    public ApacheKafka() {
+        this(STOCK_JVM_OPTIONS);
+    }
+
+    /** With these options in place of the stock heap and tuning. */
+    public ApacheKafka(List<String> jvmOptions) {
+        this.jvmOptions = List.copyOf(jvmOptions);
+    }
 
     @Override
     public Map<String, String> settings(NodeLayout node, List<NodeLayout> cluster) {
@@ -84,7 +95,7 @@ public final class ApacheKafka implements Distribution {
 
     @Override
     public List<String> command(NodeLayout node, Path nodeFile, Workspace workspace) {
-        List<String> flags = new ArrayList<>(JVM_FLAGS);
+        List<String> flags = new ArrayList<>(jvmOptions);
         flags.addAll(List.of(
                 "-Djava.io.tmpdir=" + workspace.folder("tmp"),
                 "-Dorg.slf4j.simpleLogger.defaultLogLevel=info",

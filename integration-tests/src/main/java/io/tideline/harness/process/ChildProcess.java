@@ -7,7 +7,9 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
@@ -79,25 +81,36 @@ public final class ChildProcess {
         return Long.parseLong(status("rss")) * 1024;
     }
 
-    /** On Linux only, like {@link #openFiles}. */
+    /** On Linux only, like the three methods below. */
     public long peakResidentBytes() {
-        try {
-            return Files.readAllLines(Path.of("/proc", Long.toString(pid()), "status")).stream()
-                    .filter(line -> line.startsWith("VmHWM:"))
-                    .mapToLong(line -> 1024 * Long.parseLong(line.replaceAll("\\D", "")))
-                    .findAny()
-                    .orElseThrow();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return 1024 * procField("status", "VmHWM");
+    }
+
+    /** What it has sent to a disk, or left in the page cache to be sent. */
+    public long writtenBytes() {
+        return procField("io", "write_bytes");
     }
 
     public long openFiles() {
-        try (Stream<Path> files = Files.list(Path.of("/proc", Long.toString(pid()), "fd"))) {
-            return files.count();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+        return procList("fd").size();
+    }
+
+    /** The user and system time so far, in clock ticks, of each thread that is alive, by the thread's id. */
+    public Map<String, Long> threadTicks() {
+        Map<String, Long> ticks = new HashMap<>();
+        for (Path thread : procList("task")) {
+            try {
+                String stat = Files.readString(thread.resolve("stat"));
+                // The fields are counted from the thread's name, which may hold spaces.
+                String[] fields = stat.substring(stat.lastIndexOf(')') + 2).split(" ", -1);
+                ticks.put(thread.getFileName().toString(), Long.parseLong(fields[11]) + Long.parseLong(fields[12]));
+            } catch (IOException e) {
+                if (Files.exists(thread)) {
+                    throw new UncheckedIOException(e);
+                }
+            }
         }
+        return ticks;
     }
 
     /** The lines printed so far. */
@@ -132,6 +145,30 @@ public final class ChildProcess {
             throw new IllegalStateException("Process " + pid() + " has exited. " + lastWords());
         }
         Programs.run("kill", "-s", name, Long.toString(pid()));
+    }
+
+    private long procField(String file, String name) {
+        try {
+            return Files.readAllLines(proc(file)).stream()
+                    .filter(line -> line.startsWith(name + ":"))
+                    .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")))
+                    .findAny()
+                    .orElseThrow();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private List<Path> procList(String folder) {
+        try (Stream<Path> entries = Files.list(proc(folder))) {
+            return entries.toList();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private Path proc(String name) {
+        return Path.of("/proc", Long.toString(pid()), name);
     }
 
     private String status(String field) {

@@ -1,0 +1,43 @@
+package io.tideline.benchmarks.measure;
+
+import io.tideline.harness.cluster.ClusterNode;
+import io.tideline.harness.cluster.Distribution;
+import io.tideline.harness.cluster.NodeLayout;
+import io.tideline.harness.process.Workspace;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+
+/** Another system as it is, but for what a subclass overrides. */
+abstract class ForwardingDistribution implements Distribution {
+    final Distribution delegate;
+
+    ForwardingDistribution(Distribution delegate) {
+        this.delegate = delegate;
+    }
+
+    @Override
+    public Map<String, String> settings(NodeLayout node, List<NodeLayout> cluster) {
+        return delegate.settings(node, cluster);
+    }
+
+    @Override
+    public void prepare(List<Path> nodeFiles, Workspace workspace) {
+        delegate.prepare(nodeFiles, workspace);
+    }
+
+    @Override
+    public List<String> command(NodeLayout node, Path nodeFile, Workspace workspace) {
+        return delegate.command(node, nodeFile, workspace);
+    }
+
+    @Override
+    public int controllerId(ClusterNode node) {
+        return delegate.controllerId(node);
+    }
+
+    @Override
+    public long isrShrinks(ClusterNode node) {
+        return delegate.isrShrinks(node);
+    }
+}
