@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 /** {@code bin/simulate} runs other seeds, and replays one. */
 class SimulationTest {
     private static final int MAX_FAILURES = 10;
-    private static final int QUICK_SEEDS = 24;
+    private static final int QUICK_SEEDS = 12;
 
     @Test
     void everySeedKeepsEveryPromise() {

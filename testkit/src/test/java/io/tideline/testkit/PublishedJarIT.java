@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -36,6 +37,7 @@ class PublishedJarIT {
                         "snappy-java");
     }
 
+    @Tag("slow")
     @ParameterizedTest
     @ValueSource(strings = {"3", "4"})
     void runsQuietlyBesideProjectsOwnLibraries(String kafkaVersion, @TempDir Path folder) throws Exception {

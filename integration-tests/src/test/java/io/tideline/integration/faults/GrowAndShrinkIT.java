@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.harness.history.RecordingReader;
 import io.tideline.harness.history.RecordingWriter;
+import io.tideline.integration.fixture.Slow;
 import io.tideline.integration.fixture.TidelineOnly;
 import io.tideline.testkit.TestCluster;
 import io.tideline.testkit.TidelineTest;
@@ -22,6 +23,7 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.common.Node;
 import org.junit.jupiter.api.Test;
 
+@Slow
 @TidelineOnly("Kafka moves no replica without a plan")
 class GrowAndShrinkIT {
     private static final String TOPIC = "orders";

@@ -4,6 +4,7 @@ import static io.tideline.harness.process.Wait.waitFor;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.harness.history.RecordingWriter;
+import io.tideline.integration.fixture.Slow;
 import io.tideline.integration.fixture.TidelineOnly;
 import io.tideline.testkit.TestCluster;
 import io.tideline.testkit.TidelineTest;
@@ -19,6 +20,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 import org.junit.jupiter.api.Test;
 
+@Slow
 @TidelineOnly("The test kit runs the nodes")
 class InterruptedMoveIT {
     private static final String TOPIC = "orders";
