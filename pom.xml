@@ -35,8 +35,11 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
 
-    <!-- A test's JVM ends before the optimising compiler has repaid its work. -->
-    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+    <!--
+      A test's JVM ends before the optimising compiler has repaid its work. Without that compiler the code cache is only
+      48 MiB by default, which the slow tests fill, and all later code is then interpreted.
+    -->
+    <argLine>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseSerialGC</argLine>
 
     <!-- The profile 'slow' changes these. -->
     <test.tags>!slow</test.tags>
