@@ -37,17 +37,23 @@ public final class Round implements AutoCloseable {
     public static final ClusterSpec CLUSTER_WITH_SPARE = CLUSTER.withNodes(4);
 
     private static final int PARTITIONS = 6;
-    private static final int RECORDS_PER_SECOND = 300;
+    private static final int DEFAULT_RECORDS_PER_SECOND = 300;
 
     private final Cluster cluster;
     private final String topic;
     private final Random random;
+    private final int recordsPerSecond;
     private final Operator operator;
     private final RecordingWriter writer;
     private final RecordingReader reader;
     private final List<Workload> workloads = new ArrayList<>();
 
     public Round(Cluster cluster, String topic, Random random) {
+        this(cluster, topic, random, DEFAULT_RECORDS_PER_SECOND);
+    }
+
+    public Round(Cluster cluster, String topic, Random random, int recordsPerSecond) {
+        this.recordsPerSecond = recordsPerSecond;
         this.cluster = cluster;
         this.topic = topic;
         this.random = random;
@@ -56,8 +62,8 @@ public final class Round implements AutoCloseable {
         writer = new RecordingWriter(
                 cluster.bootstrapServers(), topic, Map.of(ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG, 1000));
         reader = new RecordingReader(cluster.bootstrapServers(), topic, PARTITIONS, writer.history());
-        writer.writeSteadily(RECORDS_PER_SECOND);
-        writer.awaitProgress(RECORDS_PER_SECOND);
+        writer.writeSteadily(recordsPerSecond);
+        writer.awaitProgress(recordsPerSecond);
     }
 
     /** Adds a consumer group, and a topic each for retention, DeleteRecords, compaction, our own client and transactions. */
@@ -102,13 +108,13 @@ public final class Round implements AutoCloseable {
         List<FlippedBit> damage = inject(fault, victim);
         if (fault.isPlanned()) {
             // The pause is to cover the end of the work too.
-            writer.awaitProgress(RECORDS_PER_SECOND);
+            writer.awaitProgress(recordsPerSecond);
             operator.conclude();
         }
         Optional<Duration> pause = Optional.empty();
         if (fault.sparesAMajority()) {
             // Past the two seconds after which anything is fenced, in case the first recovery does not hold.
-            writer.awaitProgress(3 * RECORDS_PER_SECOND);
+            writer.awaitProgress(3 * recordsPerSecond);
             pause = Optional.of(writer.history().longestPause(sinceNanos));
         }
         recover();
@@ -131,14 +137,14 @@ public final class Round implements AutoCloseable {
      */
     public void endureTwo(Fault first, ClusterNode victim, Consumer<String> progress) {
         inject(first, victim);
-        writer.awaitSent(random.nextInt(3 * RECORDS_PER_SECOND));
+        writer.awaitSent(random.nextInt(3 * recordsPerSecond));
         Fault second = anyOf(Stream.of(Fault.values())
                 .filter(first.isPlanned() ? Fault::canInterruptWork : Fault::isHarmless)
                 .toList());
         ClusterNode next = anyOf(first.isPlanned() ? cluster.nodes() : cluster.nodesOtherThan(victim));
         progress.accept(second + " on " + next);
         inject(second, next);
-        int records = random.nextInt(5 * RECORDS_PER_SECOND);
+        int records = random.nextInt(5 * recordsPerSecond);
         // A producer that reaches no node drops its metadata, and then blocks in send until one is back.
         writer.awaitSent(second.endsEveryNode() ? 0 : records);
         recover();

@@ -17,6 +17,7 @@ import io.tideline.harness.fault.Round;
 import io.tideline.harness.process.ChildProcess;
 import io.tideline.harness.process.PortBlock;
 import io.tideline.harness.process.Workspace;
+import io.tideline.harness.wire.Requests;
 import io.tideline.integration.fixture.Commands;
 import io.tideline.integration.fixture.KafkaTool;
 import io.tideline.integration.fixture.Prerequisites;
@@ -51,10 +52,17 @@ class RollingUpgradeIT {
     private static final String NEW = System.getProperty("tideline.version");
     private static final String OLD = PreviousRelease.NAME;
     private static final String TOPIC = "orders";
+    private static final String CHANGED_TOPIC = "restless";
     private static final List<String> INTERNAL_TOPICS = List.of("__consumer_offsets", "__transaction_state");
     private static final String CONSOLE_USER = "user-0";
     private static final String NEW_SETTING = "retention.timestamp.type";
     private static final int REFUSED = 1;
+
+    /** Leaves two cores enough to start nodes and run commands beside the workloads. */
+    private static final int RECORDS_PER_SECOND = 100;
+
+    /** Most of the 2,048 entries after which a voter takes a snapshot. They are written far faster before the load. */
+    private static final int EARLY_ENTRIES = 1_700;
 
     private static final ClusterSpec THREE_NODES = ClusterSpec.ofNodes(3)
             .with("log.cleaner.backoff.ms", 500)
@@ -105,7 +113,8 @@ class RollingUpgradeIT {
                 List.of("TIDELINE_CFG_UPGRADE_FINALIZE_DELAY_MS=1"));
         cluster = Cluster.start(releases, spec, workspace);
         commands = new Commands(cluster.bootstrapServers());
-        try (Round load = new Round(cluster, TOPIC, new Random(1))) {
+        writeEarlyEntries();
+        try (Round load = new Round(cluster, TOPIC, new Random(1), RECORDS_PER_SECOND)) {
             round = load;
             round.addWorkloads();
             round.addConsumerProtocolGroup();
@@ -122,6 +131,18 @@ class RollingUpgradeIT {
             round.finish(System.out::println).assertIntact();
         }
         cluster.requireNoCrash();
+    }
+
+    private void writeEarlyEntries() {
+        cluster.topics().create(Requests.topic(CHANGED_TOPIC, 1, 3));
+        ClusterNode controller = cluster.controller();
+        for (int change = 0; change < EARLY_ENTRIES; change++) {
+            writeEntry(controller, change);
+        }
+    }
+
+    private static void writeEntry(ClusterNode controller, int change) {
+        AdminCalls.set(controller, CHANGED_TOPIC, "segment.bytes", Integer.toString((1 + change % 2) << 24));
     }
 
     private ClusterNode upgradeOneNodeUnderAnOldController() throws Exception {
@@ -167,8 +188,11 @@ class RollingUpgradeIT {
     /** The old release gets its metadata from a snapshot that the new one has written, and then passes the hold on. */
     private void goBackAndForth(ClusterNode canary) throws Exception {
         ClusterNode controller = cluster.controller();
+        assertThat(hasSnapshot(controller))
+                .as("a snapshot that the old release may have written")
+                .isFalse();
         for (int change = 0; !hasSnapshot(controller); change++) {
-            AdminCalls.set(controller, CONSOLE_USER, "segment.bytes", Integer.toString((1 + change % 2) << 24));
+            writeEntry(controller, change);
         }
         ClusterNode returner = cluster.nodesOtherThan(controller).stream()
                 .filter(releases::isUpgraded)
