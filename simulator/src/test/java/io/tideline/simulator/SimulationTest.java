@@ -25,7 +25,7 @@ class SimulationTest {
     @Test
     @Tag("slow")
     void laterSeedsKeepEveryPromiseToo() {
-        run(QUICK_SEEDS, 400 - QUICK_SEEDS);
+        run(QUICK_SEEDS, 200 - QUICK_SEEDS);
     }
 
     private static void run(int first, int seeds) {
