@@ -3,6 +3,7 @@ package io.tideline.benchmarks.measure;
 import io.tideline.certificates.CertificateAuthority;
 import io.tideline.harness.cluster.ClusterNode;
 import io.tideline.harness.cluster.Distribution;
+import io.tideline.harness.cluster.ForwardingDistribution;
 import io.tideline.harness.cluster.NodeLayout;
 import io.tideline.harness.cluster.TidelineDistribution;
 import io.tideline.harness.process.PortBlock;

@@ -2,6 +2,7 @@ package io.tideline.benchmarks.measure;
 
 import io.tideline.harness.cluster.Cluster;
 import io.tideline.harness.history.RecordingWriter;
+import io.tideline.protocol.record.RecordBatch;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
@@ -20,7 +21,6 @@ import org.jspecify.annotations.Nullable;
 final class Flood implements AutoCloseable {
     static final int BATCH_BYTES = 128 * 1024;
     private static final int RECORD_BYTES = RecordingWriter.RECORD_BYTES;
-    private static final int BATCH_HEADER_BYTES = 61;
 
     /** With its lengths, attributes, and deltas of offset and time, which take 9 to 11 bytes. */
     private static final int STORED_RECORD_BYTES = RECORD_BYTES + 10;
@@ -67,7 +67,7 @@ final class Flood implements AutoCloseable {
                         batchBytes),
                 topic,
                 partitions,
-                (batchBytes - BATCH_HEADER_BYTES) / STORED_RECORD_BYTES);
+                (batchBytes - RecordBatch.HEADER_BYTES) / STORED_RECORD_BYTES);
     }
 
     /** What one replica stores of so many megabytes of values, less the batches' headers. */

@@ -3,6 +3,7 @@ package io.tideline.benchmarks.measure;
 import static java.util.Objects.requireNonNull;
 
 import io.tideline.harness.cluster.Distribution;
+import io.tideline.harness.cluster.ForwardingDistribution;
 import io.tideline.harness.cluster.NodeLayout;
 import io.tideline.harness.process.Programs;
 import io.tideline.harness.process.Workspace;

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.within;
 import io.tideline.harness.cluster.Cluster;
 import io.tideline.harness.cluster.ClusterNode;
 import io.tideline.harness.cluster.ClusterSpec;
-import io.tideline.harness.cluster.Distribution;
+import io.tideline.harness.cluster.ForwardingDistribution;
 import io.tideline.harness.cluster.NodeLayout;
 import io.tideline.harness.cluster.TidelineDistribution;
 import io.tideline.harness.history.RecordingWriter;
@@ -22,7 +22,6 @@ import io.tideline.integration.fixture.WorkspaceExtension;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
@@ -33,23 +32,16 @@ class WrongClockIT {
     private static final int UNHEALTHY = 6;
 
     /** Node 1's wall clock is moved by libfaketime, from its next start on. */
-    private static final class Skewed implements Distribution {
-        private final TidelineDistribution plain = new TidelineDistribution();
+    private static final class Skewed extends ForwardingDistribution {
         String offset = "";
 
-        @Override
-        public Map<String, String> settings(NodeLayout node, List<NodeLayout> cluster) {
-            return plain.settings(node, cluster);
-        }
-
-        @Override
-        public void prepare(List<Path> nodeFiles, Workspace workspace) {
-            plain.prepare(nodeFiles, workspace);
+        Skewed() {
+            super(new TidelineDistribution());
         }
 
         @Override
         public List<String> command(NodeLayout node, Path nodeFile, Workspace workspace) {
-            List<String> command = new ArrayList<>(plain.command(node, nodeFile, workspace));
+            List<String> command = new ArrayList<>(super.command(node, nodeFile, workspace));
             if (node.id() == 1 && !offset.isEmpty()) {
                 // Not through the faketime command, which would stay between the test and the node's process.
                 String library = Programs.run("faketime", "-m", "-f", "+0", "printenv", "LD_PRELOAD");
@@ -64,16 +56,6 @@ class WrongClockIT {
                                 "NO_FAKE_STAT=1"));
             }
             return command;
-        }
-
-        @Override
-        public int controllerId(ClusterNode node) {
-            return plain.controllerId(node);
-        }
-
-        @Override
-        public long isrShrinks(ClusterNode node) {
-            return plain.isrShrinks(node);
         }
     }
 

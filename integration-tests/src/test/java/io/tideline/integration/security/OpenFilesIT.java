@@ -7,6 +7,7 @@ import io.tideline.harness.cluster.Cluster;
 import io.tideline.harness.cluster.ClusterNode;
 import io.tideline.harness.cluster.ClusterSpec;
 import io.tideline.harness.cluster.Distribution;
+import io.tideline.harness.cluster.ForwardingDistribution;
 import io.tideline.harness.cluster.NodeLayout;
 import io.tideline.harness.cluster.TidelineDistribution;
 import io.tideline.harness.process.Workspace;
@@ -23,7 +24,6 @@ import java.net.Socket;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.kafka.common.message.ProduceResponseData;
 import org.junit.jupiter.api.AfterEach;
@@ -93,33 +93,17 @@ class OpenFilesIT {
         assertThat(RawPartition.only(response).errorCode()).isZero();
     }
 
-    private record FewFiles(TidelineDistribution tideline) implements Distribution {
+    private static final class FewFiles extends ForwardingDistribution {
+        FewFiles(Distribution tideline) {
+            super(tideline);
+        }
+
         @Override
         public List<String> command(NodeLayout node, Path nodeFile, Workspace workspace) {
             return Stream.concat(
                             Stream.of("sh", "-c", "ulimit -n 4096 && exec \"$@\"", "sh"),
-                            tideline.command(node, nodeFile, workspace).stream())
+                            super.command(node, nodeFile, workspace).stream())
                     .toList();
-        }
-
-        @Override
-        public Map<String, String> settings(NodeLayout node, List<NodeLayout> cluster) {
-            return tideline.settings(node, cluster);
-        }
-
-        @Override
-        public void prepare(List<Path> nodeFiles, Workspace workspace) {
-            tideline.prepare(nodeFiles, workspace);
-        }
-
-        @Override
-        public int controllerId(ClusterNode node) {
-            return tideline.controllerId(node);
-        }
-
-        @Override
-        public long isrShrinks(ClusterNode node) {
-            return tideline.isrShrinks(node);
         }
     }
 }

@@ -1,18 +1,15 @@
-package io.tideline.benchmarks.measure;
+package io.tideline.harness.cluster;
 
-import io.tideline.harness.cluster.ClusterNode;
-import io.tideline.harness.cluster.Distribution;
-import io.tideline.harness.cluster.NodeLayout;
 import io.tideline.harness.process.Workspace;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 
 /** Another system as it is, but for what a subclass overrides. */
-abstract class ForwardingDistribution implements Distribution {
-    final Distribution delegate;
+public abstract class ForwardingDistribution implements Distribution {
+    protected final Distribution delegate;
 
-    ForwardingDistribution(Distribution delegate) {
+    protected ForwardingDistribution(Distribution delegate) {
         this.delegate = delegate;
     }
 
